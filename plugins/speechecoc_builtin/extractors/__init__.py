@@ -1,0 +1,11 @@
+"""The built-in extractors."""
+
+import speechecoc as se
+
+PLUGINS: dict[str, str] = {}
+
+
+@se.hookimpl
+def register_extractors(register: se.Register) -> None:
+    for name, target in PLUGINS.items():
+        register(name, f"{__name__}.{target}")

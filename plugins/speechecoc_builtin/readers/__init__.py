@@ -1,0 +1,11 @@
+"""The built-in readers."""
+
+import speechecoc as se
+
+PLUGINS: dict[str, str] = {}
+
+
+@se.hookimpl
+def register_readers(register: se.Register) -> None:
+    for name, target in PLUGINS.items():
+        register(name, f"{__name__}.{target}")

@@ -1,0 +1,13 @@
+"""The built-in transforms."""
+
+import speechecoc as se
+
+PLUGINS: dict[str, str] = {
+    "standardize": "scaling:Standardize",
+}
+
+
+@se.hookimpl
+def register_transforms(register: se.Register) -> None:
+    for name, target in PLUGINS.items():
+        register(name, f"{__name__}.{target}")

@@ -1,0 +1,1 @@
+"""The shipped recipes: commented TOML files, found by name."""

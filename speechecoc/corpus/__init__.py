@@ -1,0 +1,1 @@
+"""Corpora: the records that readers yield, their audio, and the choice of labels."""

@@ -1,0 +1,1 @@
+"""Multiclass classifiers from binary ones: code, learner, decoder, calibration."""

@@ -1,0 +1,53 @@
+"""Probabilities from a decoder's class scores, without changing which class wins."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..xp import NUMPY, Array, Namespace
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """``logit = -(linear * gap + logarithmic * log(1 + gap))``, where ``gap`` is how far a class
+    is behind the winner, in ``unit``s. The second term tames losses with long tails.
+    """
+
+    unit: float = 1.0
+    linear: float = 1.0
+    logarithmic: float = 0.0
+
+    def log_probabilities(self, xp: Namespace, class_scores: Array) -> Array:
+        gap = _gaps(xp, class_scores) / self.unit
+        return xp.log_softmax(-self.linear * gap - self.logarithmic * xp.log(1.0 + gap))
+
+    @classmethod
+    def fit(cls, class_scores: NDArray[Any], y: NDArray[Any], weights: NDArray[Any] | None) -> Self:
+        """Minimise the log loss, a convex problem, on scores of held-out rows."""
+        from scipy.optimize import minimize
+
+        gap = _gaps(NUMPY, class_scores.astype(np.float64))
+        runner_up = np.partition(gap, 1, axis=1)[:, 1]
+        unit = float(np.median(runner_up[runner_up > 0])) if runner_up.any() else 1.0
+        terms = np.stack([gap / unit, np.log1p(gap / unit)], axis=-1)
+        share = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
+        # As in Platt's targets, one imagined error keeps a faultless sample from giving certainty.
+        doubt = 1 / (len(y) + 2)
+        rival = np.argmin(np.where(np.arange(gap.shape[1]) == y[:, None], np.inf, gap), axis=1)
+        rows = np.arange(len(y))
+        target = share @ ((1 - doubt) * terms[rows, y] + doubt * terms[rows, rival])
+
+        def loss(slopes: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+            odds = np.exp(-terms @ slopes)
+            total = odds.sum(axis=1)
+            expected = (odds * (share / total)[:, None]).ravel() @ terms.reshape(-1, 2)
+            return target @ slopes + share @ np.log(total), target - expected
+
+        best = minimize(loss, [1.0, 1.0], jac=True, bounds=[(1e-3, None), (0, None)])
+        return cls(unit, *map(float, best.x))
+
+
+def _gaps(xp: Namespace, class_scores: Array) -> Array:
+    return xp.max(class_scores, axis=1, keepdims=True) - class_scores

@@ -1,0 +1,54 @@
+"""Code matrices: the user's own, and the checks that every one must pass."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..host.protocols import Code
+from ..limits import MAX_CLASSES, MAX_COLUMNS
+from .examples import Examples
+
+
+class GivenCode(Code):
+    """A matrix written out, with a row per class in sorted order."""
+
+    rows: Any
+
+    def matrix(self, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
+        try:
+            return np.asarray(self.rows, dtype=float)
+        except ValueError:
+            raise InputError("a code matrix needs rows of equal length, of -1, 0 and +1") from None
+
+
+def build_code(code: Code, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
+    """The code's matrix for these classes as int8, or an error that says what is wrong with it."""
+    if len(classes) < 2:
+        raise InputError(f"there is only one class, '{classes[0]}'; a classifier needs two or more")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"{len(classes)} classes are more than the limit of {MAX_CLASSES}")
+    matrix = np.asarray(code.matrix(classes, examples))
+    if matrix.ndim != 2 or len(matrix) != len(classes):
+        raise InputError(f"the code has shape {matrix.shape}, but there are {len(classes)} classes")
+    if matrix.shape[1] > MAX_COLUMNS:
+        raise InputError(f"{matrix.shape[1]} code columns are more than the limit of {MAX_COLUMNS}")
+    if not np.isin(matrix, (-1, 0, 1)).all():
+        raise InputError("a code may hold only -1, 0 and +1")
+    matrix = matrix.astype(np.int8)
+    if (one_sided := np.flatnonzero(~two_sided(matrix))).size:
+        raise InputError(f"column {one_sided[0]} of the code needs both a +1 and a -1")
+    if (unused := np.flatnonzero(~matrix.any(axis=1))).size:
+        raise InputError(f"class '{classes[unused[0]]}' is in no column of the code")
+    seen: dict[bytes, str] = {}
+    for name, row in zip(classes, matrix, strict=True):
+        if (other := seen.setdefault(row.tobytes(), name)) != name:
+            raise InputError(f"classes '{other}' and '{name}' have the same codeword")
+    return matrix
+
+
+def two_sided(code: NDArray[Any]) -> NDArray[Any]:
+    """Which columns have both signs."""
+    return np.logical_and((code > 0).any(axis=0), (code < 0).any(axis=0))

@@ -1,0 +1,71 @@
+"""Fitting the binary classifiers, and scoring rows that they were not fitted on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..host.protocols import Learner, Scorer
+from ..xp import NumpyNamespace
+from .examples import Examples
+from .matrix import two_sided
+
+# With more rows than this, one held-out part has enough for a decoder or a calibration.
+CROSS_VALIDATION_ROWS = 30_000
+HELD_OUT_ROWS = 20_000
+
+
+def fit_scorer(learner: Learner, examples: Examples, code: NDArray[Any], jobs: int) -> Scorer:
+    if not learner.large_scale:
+        examples = replace(examples, x=np.asarray(examples.x))
+    return learner.fit(examples, code, jobs)
+
+
+def score_rows(scorer: Scorer, x: Any, jobs: int) -> NDArray[Any]:
+    xp = NumpyNamespace(jobs)
+    return xp.map_blocks(lambda block: scorer.scores(xp, block), x)
+
+
+def assign_folds(examples: Examples, folds: int) -> NDArray[Any]:
+    """A fold for each row: whole groups if there are several, else a share of every class."""
+    if examples.groups is None or np.ptp(examples.groups) == 0:
+        shuffled = np.random.default_rng(0).permutation(len(examples))
+        by_class = shuffled[np.argsort(examples.y[shuffled], kind="stable")]
+        return np.argsort(by_class) % folds
+    _, group, sizes = np.unique(examples.groups, return_inverse=True, return_counts=True)
+    # Groups with the same commonest class are dealt out in turn, so that recordings of one label
+    # each are stratified too.
+    counts = np.zeros((len(sizes), examples.y.max() + 1), np.int32)
+    np.add.at(counts, (group, examples.y), 1)
+    return (np.argsort(np.lexsort((-sizes, counts.argmax(axis=1)))) % folds)[group]
+
+
+def inner_splits(examples: Examples, folds: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """Indices to fit on and to hold out: every fold, or on large data a sample of just one."""
+    fold = assign_folds(examples, folds)
+    for held in np.unique(fold)[: folds if len(examples) <= CROSS_VALIDATION_ROWS else 1]:
+        test = np.flatnonzero(fold == held)
+        if len(test) > HELD_OUT_ROWS:
+            test = np.sort(np.random.default_rng(0).choice(test, HELD_OUT_ROWS, replace=False))
+        yield np.flatnonzero(fold != held), test
+
+
+def held_out_scores(
+    learner: Learner, examples: Examples, code: NDArray[Any], folds: int, jobs: int
+) -> Examples:
+    """Examples whose ``x`` is their binary scores under classifiers fitted without their fold."""
+    rows, parts = [], []
+    for train, test in inner_splits(examples, folds):
+        present, y = np.unique(examples.y[train], return_inverse=True)
+        live = two_sided(code[present])
+        # A column that saw one side only always answers with that side.
+        scores = np.tile(np.sign(code[present].sum(axis=0)).astype(np.float32), (len(test), 1))
+        if live.any():
+            fitting = replace(examples.take(train), y=y)
+            scorer = fit_scorer(learner, fitting, code[present][:, live], jobs)
+            scores[:, live] = score_rows(scorer, examples.take(test).x, jobs)
+        rows.append(test)
+        parts.append(scores)
+    return replace(examples.take(np.concatenate(rows)), x=np.concatenate(parts), levels=None)

@@ -1,0 +1,1 @@
+"""The plugin host: what a plugin is, how it registers, and how it is found."""

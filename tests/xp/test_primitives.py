@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+import scipy.special
+
+import speechecoc as se
+from speechecoc.testing import both_ways
+
+RNG = np.random.default_rng(0)
+AUDIO = RNG.uniform(-1, 1, 1000).astype(np.float32)
+
+
+def check(function, expected, *arrays, atol=1e-5):
+    for result in both_ways(function, *arrays):
+        assert result.shape == expected.shape
+        np.testing.assert_allclose(result, expected, rtol=1e-5, atol=atol)
+
+
+@pytest.mark.parametrize("samples", [0, 7, 1000])
+def test_windows_are_zero_outside_the_audio(samples):
+    starts = np.array([-500, -10, 0, 400, 990, 1400])
+    padded = np.pad(AUDIO[:samples], (500, 2000))
+    expected = np.stack([padded[500 + start :][:50] for start in starts])
+    check(lambda xp, audio, at: xp.windows(audio, at, 50), expected, AUDIO[:samples], starts)
+
+
+@pytest.mark.parametrize(("start", "size", "hop"), [(0, 400, 160), (-120, 33, 50), (-900, 20, 20)])
+def test_frames_are_windows_a_hop_apart(start, size, hop):
+    expected = se.NUMPY.windows(AUDIO, start + hop * np.arange(8), size)
+    check(lambda xp, audio: xp.frame(audio, start, 8, size, hop), expected, AUDIO)
+
+
+@pytest.mark.parametrize("size", [25, 50])
+def test_power_spectrum_equals_the_fft(size):
+    windows, taper = AUDIO.reshape(-1, size), RNG.uniform(size=size)
+    expected = np.abs(np.fft.rfft(windows * taper, 64))[:, :20] ** 2
+    check(lambda xp, x: xp.power_spectrum(x, taper, 64, 20), expected, windows, atol=1e-4)
+
+
+def test_atan2_covers_every_quadrant_and_axis():
+    y, x = np.mgrid[-1:2, -1:2].reshape(2, -1).astype(np.float32)
+    check(lambda xp, y, x: xp.atan2(y, x), np.arctan2(y, x), y, x)
+
+
+def test_softplus_and_logsumexp_do_not_overflow():
+    x = np.array([[-1000, 0, 100, 1000]], np.float32)
+    check(lambda xp, x: xp.softplus(x), np.logaddexp(x, 0), x)
+    check(lambda xp, x: xp.logsumexp(x), scipy.special.logsumexp(x, axis=1), x)
+
+
+def test_segment_mean_is_exact_at_the_end_of_an_hour():
+    x = RNG.normal(50, 1, (360_000, 2)).astype(np.float32)
+    starts, stops = np.array([0, 5, 359_990]), np.array([3, 5, 360_000])
+    expected = np.stack([x[:3].mean(axis=0), np.zeros(2), x[-10:].mean(axis=0)])
+    check(lambda xp, *arrays: xp.segment_mean(*arrays), expected, x, starts, stops)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 4, 5, 13])
+def test_blocks_give_the_same_as_the_whole(rows):
+    x, weights = RNG.normal(size=(rows, 3)), RNG.normal(size=(3, 2))
+
+    def function(xp, x):
+        def block(part):
+            return xp.matmul(part, weights), xp.argmax(part, axis=1)
+
+        product, best = xp.map_blocks(block, x, rows=4)
+        return product + xp.astype(best, product.dtype)[:, None]
+
+    expected = x @ weights + x.argmax(axis=1)[:, None]
+    check(function, expected, x)
+    np.testing.assert_allclose(function(se.NumpyNamespace(jobs=2), x), expected)
+
+
+def test_a_function_outside_the_subset_is_named():
+    with pytest.raises(AttributeError, match=r"xp has no 'cumsum'"):
+        se.NUMPY.cumsum(AUDIO)
