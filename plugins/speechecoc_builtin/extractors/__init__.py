@@ -2,7 +2,10 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {}
+PLUGINS: dict[str, str] = {
+    "mfcc": "mel:Mfcc",
+    "log_mel": "mel:LogMel",
+}
 
 
 @se.hookimpl
