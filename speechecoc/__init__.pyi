@@ -1,6 +1,7 @@
 from . import testing as testing
 from .corpus.audio import audio_info as audio_info
 from .corpus.audio import read_audio as read_audio
+from .corpus.fetching import fetch as fetch
 from .corpus.records import Corpus as Corpus
 from .corpus.records import Recording as Recording
 from .corpus.records import Segment as Segment
@@ -12,6 +13,7 @@ from .ecoc.examples import Examples as Examples
 from .ecoc.examples import LazyRows as LazyRows
 from .errors import InputError as InputError
 from .errors import did_you_mean as did_you_mean
+from .features.chain import fit_chain as fit_chain
 from .features.pooled import Pooled as Pooled
 from .features.pooled import segment_windows as segment_windows
 from .host.hookspecs import Register as Register
@@ -36,6 +38,8 @@ from .host.protocols import StudyResult as StudyResult
 from .host.protocols import Transform as Transform
 from .host.registry import make as make
 from .limits import MAX_COLUMNS as MAX_COLUMNS
+from .limits import MAX_LABEL_FILE_BYTES as MAX_LABEL_FILE_BYTES
+from .limits import MAX_TABLE_BYTES as MAX_TABLE_BYTES
 from .threads import map_threads as map_threads
 from .xp import NUMPY as NUMPY
 from .xp import Array as Array
