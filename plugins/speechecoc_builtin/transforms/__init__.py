@@ -4,6 +4,9 @@ import speechecoc as se
 
 PLUGINS: dict[str, str] = {
     "standardize": "scaling:Standardize",
+    "min_max": "tabular:MinMax",
+    "impute": "tabular:Impute",
+    "one_hot": "tabular:OneHot",
 }
 
 

@@ -1,0 +1,37 @@
+"""Public files, downloaded once and known by their SHA-256."""
+
+import os
+import re
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from ..errors import InputError
+
+TIMEOUT_SECONDS = 30
+
+
+def fetch(url: str, sha256: str) -> Path:
+    """The local copy of the file at ``url``, which is downloaded unless the cache has it."""
+    import platformdirs
+    import pooch
+
+    address = urlsplit(url)
+    if address.scheme not in ("http", "https"):
+        raise InputError(f"{url}: only http and https addresses are downloaded")
+    if not re.fullmatch("[0-9a-fA-F]{64}", sha256):
+        raise InputError(f"{url}: sha256 must be 64 hexadecimal digits, not '{sha256}'")
+    digest = sha256.lower()
+    # The name is kept because readers go by its suffix.
+    name = re.sub(r"[^\w.-]", "_", PurePosixPath(unquote(address.path)).name).strip(".")
+    cache = Path(os.environ.get("SPEECHECOC_CACHE") or platformdirs.user_cache_dir("speechecoc"))
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+    folder = cache / "downloads" / digest
+    try:
+        found = pooch.retrieve(url, digest, name or "download", folder, downloader=downloader)
+    except OSError as error:
+        raise InputError(
+            f"{url} could not be downloaded: {error}. With a local copy, pass --data."
+        ) from error
+    except ValueError as error:
+        raise InputError(f"{url} is not the file that was expected. {error}") from error
+    return Path(found)
