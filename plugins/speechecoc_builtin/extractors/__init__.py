@@ -5,6 +5,10 @@ import speechecoc as se
 PLUGINS: dict[str, str] = {
     "mfcc": "mel:Mfcc",
     "log_mel": "mel:LogMel",
+    "formants": "formants:Formants",
+    "pitch": "pitch:Pitch",
+    "intensity": "prosody:Intensity",
+    "duration": "prosody:Duration",
 }
 
 

@@ -1,0 +1,125 @@
+"""Formant tracks under each of several ceilings, from one spectrum per frame.
+
+Selective linear prediction (Makhoul, 1975) takes the autocorrelation from the part of the power
+spectrum below a ceiling. That is one matrix product, so nothing is resampled.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import speechecoc as se
+
+from .lpc import levinson, resonances
+
+WINDOW_SECONDS = 0.032
+BIN_HZ = 1 / WINDOW_SECONDS
+RESONANCES = 5
+FORMANTS = 4
+LOWEST_HZ = 90.0
+EDGES_HZ = np.arange(3000.0, 7001.0, 125.0)
+SILENCE = 1e-12
+
+
+class Candidates(NamedTuple):
+    """Each is ``[formant, ceiling, segment, point]``; 0 means that there is no such formant."""
+
+    hz: se.Array
+    bandwidth_hz: se.Array
+
+
+def candidates(
+    xp: se.Namespace, windows: se.Array, points: int, rate: int, ceilings_hz: tuple[float, ...]
+) -> Candidates:
+    """The formants of ``[segments * points, size]`` samples under each ceiling."""
+    size, count = windows.shape[1], len(ceilings_hz)
+    tables = _tables(rate, size, ceilings_hz)
+    bins = len(tables.emphasis)
+    power = xp.power_spectrum(xp.astype(windows, xp.float64), np.blackman(size), size, bins)
+    power = xp.reshape(power * tables.emphasis, (-1, points, bins))
+
+    edge = _band_edge(xp, xp.sum(power, axis=1), tables)
+    passed = power * xp.gather(xp.asarray(tables.passband), edge)[:, None, :]
+    level = xp.matmul(power, xp.gather(xp.asarray(tables.shoulder), edge)[:, :, None])
+    filling = level * xp.gather(xp.asarray(tables.filling), edge)[:, None, :]
+    lags = xp.matmul(xp.reshape(passed, (-1, bins)), tables.cosines)
+    lags = lags + xp.reshape(filling, (-1, tables.cosines.shape[1]))
+    lags = xp.reshape(xp.matrix_transpose(lags), (2 * RESONANCES + 1, -1))
+    # A trace of white noise keeps the recursion stable on silence and on pure tones.
+    white = np.eye(2 * RESONANCES + 1, 1)
+    a, _ = levinson(xp, lags + white * (lags[:1, :] * 1e-7 + SILENCE))
+    angle, width, found = resonances(xp, a)
+
+    shape = (RESONANCES, count, -1, points)
+    ceiling = np.array(ceilings_hz)[:, None, None]
+    hz, bandwidth = xp.reshape(angle, shape) * ceiling, xp.reshape(width, shape) * ceiling
+    top = xp.gather(xp.asarray(tables.edges_hz), edge)[None, :, None]
+    top = xp.minimum(top, xp.asarray(ceiling - 50.0))
+    found = xp.logical_and(found, lags[:1, :] > 1e3 * SILENCE)
+    found = xp.logical_and(xp.reshape(found, shape), xp.logical_and(hz > LOWEST_HZ, hz < top))
+    return Candidates(*_lowest(xp, hz, bandwidth, xp.astype(found, xp.float64)))
+
+
+def _lowest(
+    xp: se.Namespace, hz: se.Array, bandwidth: se.Array, found: se.Array
+) -> tuple[se.Array, se.Array]:
+    """The resonances that were found, in rising order. Counting is faster than sorting five."""
+    key = hz + (1.0 - found) * 1e6
+    rank = xp.sum(xp.astype(key[:, None, ...] < key[None, :, ...], xp.float64), axis=0)
+    wanted = np.arange(float(FORMANTS)).reshape(-1, 1, 1, 1, 1)
+    place = xp.astype(rank[None, ...] == wanted, xp.float64)
+    return xp.sum(place * (hz * found), axis=1), xp.sum(place * (bandwidth * found), axis=1)
+
+
+class _Tables(NamedTuple):
+    emphasis: NDArray[Any]
+    """``[bins]``: +6 dB an octave from 50 Hz."""
+    cosines: NDArray[Any]
+    """``[bins, lags * ceilings]``."""
+    edges_hz: NDArray[Any]
+    """Where a recording's band may end. The last is where the spectrum does."""
+    passband: NDArray[Any]
+    """``[edges, bins]``, as are the next two."""
+    shoulder: NDArray[Any]
+    stopband: NDArray[Any]
+    filling: NDArray[Any]
+    """``[edges, lags * ceilings]``: the autocorrelation of what stands in above the edge."""
+
+
+@cache
+def _tables(rate: int, size: int, ceilings_hz: tuple[float, ...]) -> _Tables:
+    step = rate / size
+    grid = np.arange(0.0, max(*ceilings_hz, EDGES_HZ[-1]) + step, step)
+    hz = grid[: size // 2 + 1]
+    ceiling = np.array(ceilings_hz)
+    share = grid[:, None] / ceiling
+    inside = np.clip((ceiling - grid[:, None]) / step + 0.5, 0, 1) * (grid[:, None] > 0)
+    orders = np.arange(2 * RESONANCES + 1)[:, None]
+    cosines = np.cos(np.pi * share[:, None, :] * orders) * inside[:, None, :]
+
+    # Anti-aliasing filters begin to cut a little below the Nyquist frequency.
+    end = min(grid[-1], 0.475 * rate)
+    edges = np.append(EDGES_HZ[end - 500 > EDGES_HZ], end)[:, None]
+    shoulder = (hz > edges - 1000) & (hz <= edges)
+    stopband = hz > edges + 375
+    # Above the edge a uniform tube stands in, so that the poles which belong there stay there.
+    tube = 1 / (np.cos(RESONANCES * np.pi * share) ** 2 + 0.1)
+    filling = np.einsum("eb,bc,blc->elc", grid > edges, tube / tube.mean(axis=0), cosines)
+    return _Tables(
+        emphasis=(hz**2 + 50.0**2) / 1000.0**2,
+        cosines=cosines[: len(hz)].reshape(len(hz), -1),
+        edges_hz=edges[:, 0],
+        passband=(hz <= edges).astype(float),
+        shoulder=shoulder / shoulder.sum(axis=1, keepdims=True),
+        stopband=stopband / np.maximum(stopband.sum(axis=1, keepdims=True), 1),
+        filling=filling.reshape(len(edges), -1),
+    )
+
+
+def _band_edge(xp: se.Namespace, power: se.Array, tables: _Tables) -> se.Array:
+    """For each segment's spectrum, the edge with the steepest cliff, or the last if none."""
+    last = np.arange(len(tables.edges_hz)) == len(tables.edges_hz) - 1
+    cliff = xp.matmul(power, tables.shoulder.T) / (xp.matmul(power, tables.stopband.T) + SILENCE)
+    return xp.argmax(cliff * (1.0 - last) + 1e3 * last, axis=1)
