@@ -52,3 +52,29 @@ def build_code(code: Code, classes: Sequence[str], examples: Examples) -> NDArra
 def two_sided(code: NDArray[Any]) -> NDArray[Any]:
     """Which columns have both signs."""
     return np.logical_and((code > 0).any(axis=0), (code < 0).any(axis=0))
+
+
+def row_pairs(code: NDArray[Any]) -> NDArray[Any]:
+    """``[3, kinds]``: for each kind of pair of rows, the number of columns in which the two have
+    opposite signs, and the number of nonzero entries of the first and of the second."""
+    positive, negative = (code > 0).astype(np.float32), (code < 0).astype(np.float32)
+    one_way, used = positive @ negative.T, np.count_nonzero(code, axis=1)
+    i, j = np.triu_indices(len(code), 1)
+    return np.unique([one_way[i, j] + one_way[j, i], used[i], used[j]], axis=1)
+
+
+def is_all_pairs(code: NDArray[Any]) -> bool:
+    """Whether each pair of classes has one column to itself, in any order and either way round."""
+    classes, columns = code.shape
+    if columns != classes * (classes - 1) // 2 or np.any(np.count_nonzero(code, axis=0) != 2):
+        return False
+    pairs = np.sort([code.argmax(axis=0), code.argmin(axis=0)], axis=0)
+    return bool(np.unique(pairs, axis=1).shape[1] == columns)
+
+
+def is_one_vs_all(code: NDArray[Any]) -> bool:
+    """Whether each class has one column against all others. Two classes may share a column."""
+    if code.shape == (2, 1):
+        return True
+    own = code > 0
+    return bool(code.all() and np.all(own.sum(axis=0) == 1) and np.all(own.sum(axis=1) == 1))

@@ -5,6 +5,16 @@ import speechecoc as se
 PLUGINS: dict[str, str] = {
     "hamming": "margin:Hamming",
     "hinge": "margin:Hinge",
+    "linear": "margin:Linear",
+    "exponential": "margin:Exponential",
+    "logistic": "margin:Logistic",
+    "quadratic": "margin:Quadratic",
+    "euclidean": "distance:Euclidean",
+    "attenuated_euclidean": "distance:AttenuatedEuclidean",
+    "laplacian": "distance:Laplacian",
+    "max_wins": "contests:MaxWins",
+    "dag": "contests:DecisionDag",
+    "coupling": "coupling:Coupling",
 }
 
 
