@@ -8,9 +8,17 @@ from .corpus.records import Segment as Segment
 from .corpus.records import Skipped as Skipped
 from .corpus.records import Table as Table
 from .ecoc.adapter import EstimatorLearner as EstimatorLearner
+from .ecoc.bounds import Bounds as Bounds
+from .ecoc.bounds import all_pairs_bounds as all_pairs_bounds
+from .ecoc.bounds import error_bounds as error_bounds
 from .ecoc.classifier import ECOCClassifier as ECOCClassifier
+from .ecoc.distortion import DistortionDecoder as DistortionDecoder
+from .ecoc.distortion import HammingDecoder as HammingDecoder
+from .ecoc.distortion import MarginDecoder as MarginDecoder
 from .ecoc.examples import Examples as Examples
 from .ecoc.examples import LazyRows as LazyRows
+from .ecoc.matrix import is_all_pairs as is_all_pairs
+from .ecoc.matrix import is_one_vs_all as is_one_vs_all
 from .errors import InputError as InputError
 from .errors import did_you_mean as did_you_mean
 from .features.chain import fit_chain as fit_chain
@@ -18,6 +26,7 @@ from .features.pooled import Pooled as Pooled
 from .features.pooled import segment_windows as segment_windows
 from .host.hookspecs import Register as Register
 from .host.hookspecs import hookimpl as hookimpl
+from .host.local import load_plugin as load_plugin
 from .host.plugin import Plugin as Plugin
 from .host.protocols import Code as Code
 from .host.protocols import Decoder as Decoder
@@ -39,6 +48,7 @@ from .host.protocols import Transform as Transform
 from .host.registry import make as make
 from .limits import MAX_COLUMNS as MAX_COLUMNS
 from .limits import MAX_LABEL_FILE_BYTES as MAX_LABEL_FILE_BYTES
+from .limits import MAX_NOMINAL_VALUES as MAX_NOMINAL_VALUES
 from .limits import MAX_TABLE_BYTES as MAX_TABLE_BYTES
 from .threads import map_threads as map_threads
 from .xp import NUMPY as NUMPY

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from ..xp import NUMPY, Array, Namespace
 
+# In logits: enough that float32 cannot round a narrow winner's probability into a tie.
+LEAST_LEAD = 1e-5
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -21,7 +24,8 @@ class Calibration:
 
     def log_probabilities(self, xp: Namespace, class_scores: Array) -> Array:
         gap = _gaps(xp, class_scores) / self.unit
-        return xp.log_softmax(-self.linear * gap - self.logarithmic * xp.log(1.0 + gap))
+        behind = self.linear * gap + self.logarithmic * xp.log(1.0 + gap)
+        return xp.log_softmax(-behind - LEAST_LEAD * xp.sign(gap))
 
     @classmethod
     def fit(cls, class_scores: NDArray[Any], y: NDArray[Any], weights: NDArray[Any] | None) -> Self:

@@ -1,6 +1,8 @@
 """The scikit-learn face of an ECOC classifier."""
 
+import copy
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,19 +11,34 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    _check_sample_weight,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
+from ..errors import InputError, did_you_mean
 from ..host.protocols import Code, Decoder, Learner
 from ..xp import Array, Namespace, NumpyNamespace
+from .bounds import Bounds, error_bounds
 from .examples import Examples
 from .matrix import build_code
-from .model import Columns
+from .model import Columns, check_decoding
+
+PLUGIN_PARAMETERS: dict[str, Any] = {"learner": Learner, "code": Code, "decoder": Decoder}
+DECODING_PARAMETERS = ("calibrate", "priors", "costs")
 
 
 def _has_probabilities(classifier: "ECOCClassifier") -> bool:
-    if classifier.calibrate or Decoder.coerce(classifier.decoder).probabilistic:
-        return True
-    raise AttributeError("probabilities need calibrate=True or a probabilistic decoder")
+    if hasattr(classifier, "model_"):
+        offered = classifier.model_.calibration is not None
+    else:
+        offered = classifier.calibrate or Decoder.coerce(classifier.decoder).probabilistic
+    if not offered:
+        raise AttributeError("probabilities need calibrate=True or a probabilistic decoder")
+    return True
 
 
 class ECOCClassifier(ClassifierMixin, BaseEstimator):
@@ -33,12 +50,16 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
     code : a code's name, a ``Code``, or a ``[classes, columns]`` matrix of -1, 0 and +1
     decoder : a decoder's name, or a ``Decoder``
     calibrate : whether to fit probabilities on out-of-fold scores, which takes five more fits
+    priors : ``[classes]`` shares expected in use, or ``"uniform"``; by default those in training
+    costs : ``[true class, predicted class]``; ``predict`` then minimises the expected cost
     n_jobs : threads for fitting and predicting; -1 is all cores
 
     Attributes
     ----------
     classes_ : ``[classes]`` labels, sorted
     code_ : ``[classes, columns]`` code matrix
+    columns_ : the binary classifiers with their training rows, for ``with_decoder`` and ``bounds``
+    model_ : all that prediction needs, as functions over ``xp``
     """
 
     def __init__(
@@ -48,13 +69,25 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         decoder: Any = "hinge",
         *,
         calibrate: bool = False,
+        priors: ArrayLike | None = None,
+        costs: ArrayLike | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.learner = learner
         self.code = code
         self.decoder = decoder
         self.calibrate = calibrate
+        self.priors = priors
+        self.costs = costs
         self.n_jobs = n_jobs
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn; ``learner__C`` also reaches a plugin that was given by name."""
+        for name, kind in PLUGIN_PARAMETERS.items():
+            value = params.get(name, getattr(self, name))
+            if isinstance(value, str | dict) and any(k.startswith(f"{name}__") for k in params):
+                params[name] = kind.coerce(value)
+        return super().set_params(**params)
 
     def fit(
         self,
@@ -64,27 +97,43 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Fit to ``X`` ``[n, d]`` and ``y`` ``[n]``. Out-of-fold scores keep ``groups`` whole."""
-        learner, decoder = Learner.coerce(self.learner), Decoder.coerce(self.decoder)
-        self._finite = "allow-nan" if learner.handles_missing else True
-        x, labels = validate_data(
-            self, X, y, dtype=[np.float64, np.float32], ensure_all_finite=self._finite
-        )
+        learner, code, decoder = map(self._plugin, PLUGIN_PARAMETERS)
+        x, labels = validate_data(self, X, y, **_accepted(learner))
         check_classification_targets(labels)
-        weights = None
-        if groups is not None:
-            groups = np.unique(np.asarray(groups), return_inverse=True)[1]
+        check_consistent_length(x, groups)
+        speakers = (
+            None if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
+        )
+        examples = Examples(x, labels, groups=speakers)
         if sample_weight is not None:
             weights = _check_sample_weight(sample_weight, x, ensure_non_negative=True)
-            kept = weights > 0
-            x, labels, weights = x[kept], labels[kept], weights[kept]
-            groups = None if groups is None else np.asarray(groups)[kept]
-        self.classes_, indices = np.unique(labels, return_inverse=True)
-        examples = Examples(x, indices, weights, None if groups is None else np.asarray(groups))
-        self.code_ = build_code(Code.coerce(self.code), list(map(str, self.classes_)), examples)
-        decoder.check(self.code_)
-        columns = Columns.fit(learner, examples, self.code_, effective_n_jobs(self.n_jobs))
-        self.model_ = columns.model(decoder, self.calibrate)
-        return self
+            if not weights.any():
+                raise InputError("every sample weight is zero")
+            examples = Examples(x, labels, weights, speakers).take(np.flatnonzero(weights))
+        classes, indices = np.unique(examples.y, return_inverse=True)
+        examples = replace(examples, y=indices)
+        matrix = build_code(code, list(map(str, classes)), examples)
+        check_decoding(decoder, matrix, examples, self.calibrate, self.priors, self.costs)
+        self.columns_ = Columns.fit(learner, examples, matrix, effective_n_jobs(self.n_jobs))
+        self.classes_, self.code_ = classes, matrix
+        return self._fit_decoder()
+
+    def with_decoder(self, decoder: Any, **decoding: Any) -> Self:
+        """A fitted copy with another decoder, which shares this one's binary classifiers.
+
+        ``decoding`` may set ``calibrate``, ``priors`` and ``costs``. Out-of-fold scores are
+        computed the first time that they are needed, and shared from then on.
+        """
+        check_is_fitted(self)
+        for name in decoding.keys() - DECODING_PARAMETERS:
+            hint = did_you_mean(name, DECODING_PARAMETERS)
+            raise InputError(f"with_decoder cannot change '{name}'. {hint}")
+        return copy.copy(self).set_params(decoder=decoder, **decoding)._fit_decoder()
+
+    def bounds(self) -> Bounds:
+        """The training error, of a sample if there are many rows, and the upper bounds on it."""
+        check_is_fitted(self)
+        return error_bounds(self.code_, self.model_.decoder, self.columns_.training_scores())
 
     def binary_scores(self, X: ArrayLike) -> NDArray[Any]:
         """``[n, columns]`` scores, positive for the +1 side of each column."""
@@ -92,22 +141,49 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: ArrayLike) -> NDArray[Any]:
         """``[n, classes]``, highest for the winner; of two classes ``[n]``, > 0 for the second."""
-        scores = self._map(lambda xp, x: self.model_.class_scores(xp, x), X)
+        scores = self._map(lambda xp, x: self.model_.merits(xp, x)[0], X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """``[n]`` labels."""
         indices = self._map(lambda xp, x: self.model_.decide(xp, x)[0], X)
         return self.classes_[indices]
 
     @available_if(_has_probabilities)
     def predict_proba(self, X: ArrayLike) -> NDArray[Any]:
         """``[n, classes]`` probabilities."""
-        return self._map(lambda xp, x: xp.exp(self.model_.decide(xp, x)[1]), X)
+        return np.exp(self.predict_log_proba(X))
+
+    @available_if(_has_probabilities)
+    def predict_log_proba(self, X: ArrayLike) -> NDArray[Any]:
+        """``[n, classes]`` natural logarithms of the probabilities."""
+        return self._map(lambda xp, x: self.model_.decide(xp, x)[1], X)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def _plugin(self, name: str) -> Any:
+        # Constructors and set_params only store, so options are checked here. The copy also keeps
+        # a later set_params from reaching into a fitted model.
+        plugin = PLUGIN_PARAMETERS[name].coerce(getattr(self, name))
+        try:
+            return plugin.from_options(copy.deepcopy(plugin.get_params(deep=False)))
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
+    def _fit_decoder(self) -> Self:
+        self.model_ = self.columns_.model(
+            self._plugin("decoder"), self.calibrate, priors=self.priors, costs=self.costs
+        )
+        return self
 
     def _map(self, function: Callable[[Namespace, Array], Array], X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self)
-        x = validate_data(
-            self, X, dtype=[np.float64, np.float32], ensure_all_finite=self._finite, reset=False
-        )
+        x = validate_data(self, X, reset=False, **_accepted(self.columns_.learner))
         xp = NumpyNamespace(effective_n_jobs(self.n_jobs))
         return xp.map_blocks(lambda block: function(xp, block), x)
+
+
+def _accepted(learner: Learner) -> dict[str, Any]:
+    finite = "allow-nan" if learner.handles_missing else True
+    return {"dtype": [np.float64, np.float32], "ensure_all_finite": finite}

@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ..errors import InputError
 from ..host.protocols import Decoder, Learner, Scorer
 from ..xp import NUMPY, Array, Namespace
 from .calibration import Calibration
+from .decision import Decision
 from .examples import Examples
-from .training import HELD_OUT_ROWS, fit_scorer, held_out_scores, score_rows
+from .training import HELD_OUT_ROWS, fit_scorer, held_out_scores, inner_splits, score_rows
+
+DECODER_FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Model:
     decoder: Decoder
     calibration: Calibration | None
     """``None`` if there are no probabilities."""
+    decision: Decision | None = None
+    """``None`` if there are neither priors nor costs."""
 
     def class_scores(self, xp: Namespace, x: Array) -> Array:
         """One block ``[n, d]`` to ``[n, classes]``."""
@@ -29,11 +35,37 @@ class Model:
 
         Without a calibration the second holds the decoder's own class scores.
         """
+        merits, log_probabilities = self.merits(xp, x)
+        return xp.argmax(merits, axis=1), log_probabilities
+
+    def merits(self, xp: Namespace, x: Array) -> tuple[Array, Array]:
+        """Like ``decide``, with the ``[n, classes]`` values whose highest gives the label."""
         scores = self.class_scores(xp, x)
-        label = xp.argmax(scores, axis=1)
         if self.calibration is None:
-            return label, scores
-        return label, self.calibration.log_probabilities(xp, scores)
+            return scores, scores
+        log_probabilities = self.calibration.log_probabilities(xp, scores)
+        if self.decision is None:
+            return scores, log_probabilities
+        return self.decision.apply(xp, log_probabilities)
+
+
+def check_decoding(
+    decoder: Decoder,
+    code: NDArray[Any],
+    examples: Examples,
+    calibrate: bool,
+    priors: ArrayLike | None = None,
+    costs: ArrayLike | None = None,
+) -> Decision | None:
+    """Refuse, with no training, what ``Columns.model`` could not build."""
+    decoder.check(code)
+    decision = Decision.build(examples, priors, costs)
+    if decision is not None and not (calibrate or decoder.probabilistic):
+        raise InputError(
+            "priors and costs act on probabilities: "
+            "turn calibrate on, or use the coupling or stacked decoder"
+        )
+    return decision
 
 
 @dataclass
@@ -64,16 +96,36 @@ class Columns:
             )
         return self._held_out[folds]
 
-    def model(self, decoder: Decoder, calibrate: bool) -> Model:
-        decoder.check(self.code)
-        folds = decoder.folds
-        calibration = Calibration() if decoder.probabilistic else None
+    def model(
+        self,
+        decoder: Decoder,
+        calibrate: bool,
+        *,
+        priors: ArrayLike | None = None,
+        costs: ArrayLike | None = None,
+    ) -> Model:
+        """``priors`` is ``[classes]`` or ``"uniform"``; ``costs`` is ``[true, predicted]``."""
+        decision = check_decoding(decoder, self.code, self.examples, calibrate, priors, costs)
+        fitted = decoder
         if decoder.trained_on == "training":
-            decoder = decoder.fit(self.training_scores(), self.code)
+            fitted = decoder.fit(self.training_scores(), self.code)
         elif decoder.trained_on == "held_out":
-            decoder = decoder.fit(self.held_out_scores(folds), self.code)
+            fitted = decoder.fit(self.held_out_scores(decoder.folds), self.code)
+        calibration = Calibration() if decoder.probabilistic else None
         if calibrate:
-            held = self.held_out_scores(folds)
-            scores = NUMPY.map_blocks(lambda block: decoder.decode(NUMPY, block, self.code), held.x)
-            calibration = Calibration.fit(scores, held.y, held.weights)
-        return Model(self.code, self.scorer, decoder, calibration)
+            calibration = self._calibrate(decoder, fitted)
+        return Model(self.code, self.scorer, fitted, calibration, decision)
+
+    def _calibrate(self, decoder: Decoder, fitted: Decoder) -> Calibration:
+        held = self.held_out_scores(decoder.folds)
+
+        def decode(judge: Decoder, scores: NDArray[Any]) -> NDArray[Any]:
+            return NUMPY.map_blocks(lambda block: judge.decode(NUMPY, block, self.code), scores)
+
+        scores = decode(fitted, held.x)
+        if decoder.trained_on == "held_out":
+            # The decoder has seen these rows, and is surer of them than it will be of new ones.
+            for train, test in inner_splits(held, DECODER_FOLDS):
+                if train.size:
+                    scores[test] = decode(decoder.fit(held.take(train), self.code), held.x[test])
+        return Calibration.fit(scores, held.y, held.weights)
