@@ -4,6 +4,7 @@ import speechecoc as se
 
 PLUGINS: dict[str, str] = {
     "synthetic": "synthetic:Synthetic",
+    "table": "table:TableReader",
 }
 
 
