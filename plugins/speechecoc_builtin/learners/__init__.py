@@ -4,6 +4,7 @@ import speechecoc as se
 
 PLUGINS: dict[str, str] = {
     "per_column": "per_column:PerColumn",
+    "svm": "svm.learner:SVM",
 }
 
 

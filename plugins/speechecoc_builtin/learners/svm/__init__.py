@@ -1,0 +1,1 @@
+"""The exact support vector machine."""

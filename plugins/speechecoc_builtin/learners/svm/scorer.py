@@ -1,0 +1,138 @@
+"""Prediction, which stores and touches each support vector once, however many columns use it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+import speechecoc as se
+
+from .kernels import Kernel
+from .solver import Solution
+
+# Kernel values for a block of rows and this many support vectors stay in the processor's cache.
+GROUP_VECTORS = 512
+# One more group costs about as much as this many more coefficients.
+GROUP_COST = 8_000
+PROBE_ROWS = 32
+SINGLE_PRECISION_ERROR = 4e-5
+
+
+@dataclass(frozen=True)
+class LinearScorer:
+    """With the linear kernel, a column's support vectors add up to one."""
+
+    kernel: Kernel
+    weights: NDArray[Any]
+    biases: NDArray[Any]
+
+    @classmethod
+    def of(cls, kernel: Kernel, x: NDArray[Any], solutions: Sequence[Solution]) -> Self:
+        weights = [each.beta @ (x[each.support] - kernel.centre) for each in solutions]
+        return cls(kernel, np.stack(weights, axis=1), np.array([each.bias for each in solutions]))
+
+    def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
+        sums = xp.matmul(self.kernel.left(xp, xp.astype(x, xp.float64)), self.weights)
+        return xp.astype(sums + xp.constant(self.biases, like=sums), x.dtype)
+
+
+@dataclass(frozen=True)
+class KernelScorer:
+    """Support vectors in groups, each with coefficients for just the columns that use it."""
+
+    kernel: Kernel
+    vectors: list[NDArray[Any]]
+    """For each group, ``kernel.right`` of its support vectors."""
+    coefficients: list[NDArray[Any]]
+    """For each group, ``[vectors, its columns]``."""
+    terms: NDArray[Any]
+    """``[terms, columns]``: which of all groups' sums, side by side, add up to each column."""
+    biases: NDArray[Any]
+
+    @classmethod
+    def of(
+        cls, kernel: Kernel, x: NDArray[Any], y: NDArray[Any], solutions: Sequence[Solution]
+    ) -> Self:
+        """In float64, from the training rows sorted by class ``y``."""
+        rows = np.concatenate([each.support for each in solutions])
+        order = np.argsort(rows, kind="stable")
+        beta = np.concatenate([each.beta for each in solutions])[order]
+        lengths = [len(each.support) for each in solutions]
+        columns = np.repeat(np.arange(len(solutions)), lengths)[order]
+        support, vector = np.unique(rows[order], return_inverse=True)
+        vectors, coefficients, served = [], [], []
+        for start, stop in _groups(y[support], vector, columns):
+            entries = slice(*np.searchsorted(vector, [start, stop]))
+            used, place = np.unique(columns[entries], return_inverse=True)
+            block = np.zeros((stop - start, len(used)))
+            block[vector[entries] - start, place] = beta[entries]
+            vectors.append(
+                kernel.right(kernel.left(se.NUMPY, x[support[start:stop]].astype(float)))
+            )
+            coefficients.append(block)
+            served.append(used)
+        terms = _terms(np.concatenate(served), len(solutions))
+        if terms.min() < 0:
+            coefficients[-1] = np.pad(coefficients[-1], ((0, 0), (0, 1)))
+        return cls(kernel, vectors, coefficients, terms, np.array([s.bias for s in solutions]))
+
+    def narrowed(self, x: NDArray[Any]) -> Self:
+        """In float32, which is twice as fast, if that hardly moves the scores of rows of ``x``."""
+        probe = x[:: max(len(x) // PROBE_ROWS, 1)].astype(np.float64)
+        with np.errstate(all="ignore"):
+            single = replace(
+                self,
+                vectors=[each.astype(np.float32) for each in self.vectors],
+                coefficients=[each.astype(np.float32) for each in self.coefficients],
+            )
+            rough = single.scores(se.NUMPY, probe)
+        error = SINGLE_PRECISION_ERROR
+        return single if np.allclose(rough, self.scores(se.NUMPY, probe), error, error) else self
+
+    def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
+        if self.vectors[0].dtype == np.float32:
+            left = xp.astype(self.kernel.left(xp, x), xp.float32)
+        else:
+            left = self.kernel.left(xp, xp.astype(x, xp.float64))
+        sums = [
+            xp.matmul(self.kernel.link(xp, xp.matmul(left, vectors.T)), coefficients)
+            for vectors, coefficients in zip(self.vectors, self.coefficients, strict=True)
+        ]
+        total = sums[0]
+        if len(sums) > 1 or self.terms.min() < 0:
+            total = xp.sum(xp.gather(xp.concat(sums, axis=1), self.terms, axis=1), axis=1)
+        return xp.astype(total + xp.constant(self.biases, like=total), x.dtype)
+
+
+def _groups(
+    classes: NDArray[Any], vector: NDArray[Any], columns: NDArray[Any]
+) -> list[tuple[int, int]]:
+    """Ranges of support vectors. A class joins the one before unless that adds many zeros."""
+    edges = [0, *(np.flatnonzero(np.diff(classes)) + 1).tolist(), len(classes)]
+    entries = np.searchsorted(vector, edges)
+    starts: list[int] = [0]
+    used: set[int] = set()
+    for k, (start, stop) in enumerate(pairwise(edges)):
+        own = set(np.flatnonzero(np.bincount(columns[entries[k] : entries[k + 1]])).tolist())
+        zeros = (start - starts[-1]) * len(own - used) + (stop - start) * len(used - own)
+        if zeros > GROUP_COST:
+            starts.append(start)
+            used = set()
+        used |= own
+    cuts = [0]
+    for start, stop in zip(starts, [*starts[1:], len(classes)], strict=True):
+        pieces = max(-(-(stop - start) // GROUP_VECTORS), 1)
+        cuts += [start + (stop - start) * (piece + 1) // pieces for piece in range(pieces)]
+    return list(pairwise(cuts))
+
+
+def _terms(served: NDArray[Any], columns: int) -> NDArray[Any]:
+    """Where each column appears in ``served``, filled up with -1: the place of a sum of zero."""
+    order = np.argsort(served, kind="stable")
+    ranks = np.arange(len(served)) - np.searchsorted(served[order], served[order])
+    terms = np.full((ranks.max(initial=0) + 1, columns), -1)
+    terms[ranks, served[order]] = order
+    return terms
