@@ -19,6 +19,7 @@ from .ecoc.examples import Examples as Examples
 from .ecoc.examples import LazyRows as LazyRows
 from .ecoc.matrix import is_all_pairs as is_all_pairs
 from .ecoc.matrix import is_one_vs_all as is_one_vs_all
+from .ecoc.matrix import two_sided as two_sided
 from .errors import InputError as InputError
 from .errors import did_you_mean as did_you_mean
 from .features.chain import fit_chain as fit_chain
