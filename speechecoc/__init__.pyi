@@ -1,12 +1,17 @@
 from . import testing as testing
+from .corpus.alphabets import is_silence as is_silence
 from .corpus.audio import audio_info as audio_info
+from .corpus.audio import channel_power as channel_power
 from .corpus.audio import read_audio as read_audio
+from .corpus.audio import stream_audio as stream_audio
 from .corpus.fetching import fetch as fetch
 from .corpus.records import Corpus as Corpus
+from .corpus.records import Interval as Interval
 from .corpus.records import Recording as Recording
 from .corpus.records import Segment as Segment
 from .corpus.records import Skipped as Skipped
 from .corpus.records import Table as Table
+from .corpus.records import Tier as Tier
 from .ecoc.adapter import EstimatorLearner as EstimatorLearner
 from .ecoc.bounds import Bounds as Bounds
 from .ecoc.bounds import all_pairs_bounds as all_pairs_bounds

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -21,8 +22,12 @@ def map_threads(
     if min(jobs, len(items)) <= 1 or threading.current_thread().name.startswith(_WORKER):
         return [function(item) for item in items]
     # joblib polls for results every 10 ms, which is longer than many of these calls take.
-    with _thread_pools().limit(limits=1), ThreadPoolExecutor(jobs, _WORKER) as pool:
+    with single_threaded_blas(), ThreadPoolExecutor(jobs, _WORKER) as pool:
         return list(pool.map(function, items))
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    return _thread_pools().limit(limits=1)
 
 
 @cache

@@ -46,3 +46,17 @@ def segment_windows(xp: Namespace, audio: Array, segments: Array, points: int, s
     start, length = segments[:, :1], segments[:, 1:] - segments[:, :1]
     centres = start + length * (2 * np.arange(points) + 1) // (2 * points)
     return xp.windows(audio, xp.reshape(centres, (-1,)) - size // 2, size)
+
+
+class SideBySide(SegmentExtractor):
+    """The features of several extractors in one row."""
+
+    extractors: tuple[SegmentExtractor, ...]
+
+    @property
+    def context_seconds(self) -> float:
+        return max(extractor.context_seconds for extractor in self.extractors)
+
+    def segments(self, xp: Namespace, audio: Array, segments: Array, rate: int) -> Array:
+        parts = [extractor.segments(xp, audio, segments, rate) for extractor in self.extractors]
+        return xp.concat([xp.astype(part, xp.float32) for part in parts], axis=1)

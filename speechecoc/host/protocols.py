@@ -26,6 +26,8 @@ class Reader(Plugin, ABC):
     """One corpus layout or file format."""
 
     kind: ClassVar[str] = "reader"
+    generates: ClassVar[bool] = False
+    """Whether ``read`` makes a corpus in the new folder that it is given, needing no data."""
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
@@ -104,7 +106,10 @@ class FrameTransform(Transform):
     @property
     @abstractmethod
     def context_frames(self) -> tuple[int, int] | None:
-        """How many frames before and after affect a frame; ``None`` for the whole utterance."""
+        """How many frames before and after affect a frame.
+
+        ``None`` is the whole utterance, which in a long recording means at most 1,500 each way.
+        """
 
     @abstractmethod
     def apply(self, xp: Namespace, frames: Array) -> Array:

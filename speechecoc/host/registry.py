@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import pluggy
@@ -54,6 +55,8 @@ class Registry:
         self._manager.add_hookspecs(hookspecs)
         self._lock = threading.RLock()
         self._entries: list[Entry] = []
+        self.files: list[Path] = []
+        """The local plugin files, which worker processes load too."""
         self.broken: dict[str, str] = {}
         """What failed to load, and why."""
         # This project's own entry points come first, so that a search can stop before the others.
@@ -61,11 +64,11 @@ class Registry:
             metadata.entry_points(group=PROJECT), key=lambda point: _owner(point).name != PROJECT
         )
 
-    def add(self, load: Callable[[], object], owner: Owner) -> None:
+    def add(self, load: Callable[[], object], owner: Owner) -> list[Entry]:
         """Call the hooks of the module or object that ``load`` returns; all or nothing."""
         holder = load()
         if self._manager.is_registered(holder):
-            return
+            return []
         for name in dir(holder):
             marked = self._manager.parse_hookimpl_opts(holder, name)
             if marked is not None and (marked["specname"] or name) not in HOOKS:
@@ -82,6 +85,7 @@ class Registry:
         for hook, kind in HOOKS.items():
             self._manager.subset_hook_caller(hook, others)(register=partial(register, kind))
         self._entries += found
+        return found
 
     def entries(self) -> Iterator[Entry]:
         """Every plugin. An entry point is imported only when the iteration reaches it."""

@@ -70,6 +70,11 @@ class NumpyNamespace(Namespace):
             return tuple(np.concatenate(parts)[:count] for parts in zip(*results, strict=True))
         return np.concatenate(results)[:count]
 
+    def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
+        for _ in range(times):
+            state = step(*state)
+        return tuple(state)
+
     def estimator_output(self, estimator: Any, method: str, x: Array) -> Array:
         return np.reshape(getattr(estimator, method)(x), (len(x), -1)).astype(x.dtype)
 

@@ -112,6 +112,18 @@ class GraphNamespace(Namespace):
         )
         return joined if isinstance(results, tuple) else joined[0]
 
+    def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
+        def body(index: spox.Var, going: spox.Var, *carried: spox.Var) -> list[spox.Var]:
+            return [going, *map(_var, step(*map(ndx.asarray, carried)))]
+
+        final = op.loop(op.const([times]), op.const([True]), list(map(_var, state)), body=body)
+        # Shape inference forgets even the rank of what a Loop carries.
+        shapes = [[-1 if size is None else size for size in array.shape] for array in state]
+        return tuple(
+            ndx.asarray(op.reshape(var, op.const(shape, np.int64)))
+            for var, shape in zip(final, shapes, strict=True)
+        )
+
     def estimator_output(self, estimator: Any, method: str, x: Array) -> Array:
         from .estimators import estimator_graph
 

@@ -81,6 +81,10 @@ class Namespace(ABC):
         """
 
     @abstractmethod
+    def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
+        """``state = step(*state)``, ``times`` over, as one loop. Shapes and dtypes stay."""
+
+    @abstractmethod
     def estimator_output(self, estimator: Any, method: str, x: Array) -> Array:
         """``decision_function``, ``predict_proba`` or ``transform`` of a scikit-learn estimator."""
 

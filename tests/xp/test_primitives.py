@@ -70,6 +70,14 @@ def test_blocks_give_the_same_as_the_whole(rows):
     np.testing.assert_allclose(function(se.NumpyNamespace(jobs=2), x), expected)
 
 
+def test_repeat_carries_its_state():
+    def function(xp, x):
+        return xp.repeat(lambda total, term: (total + term, term / 2), (0 * x, x), 4)[0][:, 1:]
+
+    x = AUDIO.reshape(-1, 4)
+    check(function, 1.875 * x[:, 1:], x)
+
+
 def test_a_function_outside_the_subset_is_named():
     with pytest.raises(AttributeError, match=r"xp has no 'cumsum'"):
         se.NUMPY.cumsum(AUDIO)

@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import InputError
+
+
+def _load_plugins(files: list[Path] | None) -> list[Path] | None:
+    for file in files or []:
+        from ..host.local import load_plugin
+
+        load_plugin(file)
+    return files
+
+
+PluginFiles = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="A .py file of plugins.", callback=_load_plugins),
+]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    """``KEY=VALUE`` texts as a dict. A value is TOML, but a string needs no quotes."""
+    parsed = {}
+    for setting in settings or []:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{setting}'")
+        try:
+            parsed[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            # A shell strips the quotes from ["a","b"].
+            listed = text.startswith("[") and text.endswith("]")
+            parsed[key.strip()] = (
+                [part.strip() for part in text[1:-1].split(",")] if listed else text
+            )
+    return parsed

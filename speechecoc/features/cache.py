@@ -1,0 +1,117 @@
+"""Extracted features on disk, keyed by the audio, the options and the code that made them."""
+
+import contextlib
+import hashlib
+import inspect
+import io
+import os
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from ..corpus.records import Recording
+from ..host.description import plugins_in
+from ..host.registry import registry
+from ..outputs import atomic, write_text
+
+DEFAULT_LIMIT_GB = 5.0
+SUFFIX = ".features"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SPEECHECOC_CACHE") or platformdirs.user_cache_dir("speechecoc"))
+
+
+def limit_gb() -> float:
+    file = cache_folder() / "limit-gb.txt"
+    return float(file.read_text(encoding="utf-8")) if file.exists() else DEFAULT_LIMIT_GB
+
+
+def set_limit(gigabytes: float) -> None:
+    write_text(cache_folder() / "limit-gb.txt", f"{gigabytes}\n")
+
+
+def entries() -> list[tuple[float, int, str]]:
+    """When each entry was last used, its size in bytes and its path, the latest first."""
+    found = []
+    with contextlib.suppress(OSError), os.scandir(cache_folder()) as files:
+        for file in files:
+            with contextlib.suppress(OSError):  # Another run may be trimming too.
+                if file.name.endswith(SUFFIX):
+                    found.append((file.stat().st_mtime, file.stat().st_size, file.path))
+    return sorted(found, reverse=True)
+
+
+def trim(gigabytes: float) -> None:
+    """Remove the entries used longest ago, until the rest fit."""
+    total = 0
+    for _, size, path in entries():
+        total += size
+        if total > gigabytes * 1e9:
+            with contextlib.suppress(OSError):
+                Path(path).unlink()
+
+
+@dataclass(frozen=True)
+class Cache:
+    """The entries of one way of extracting. A fault of the disk only ever costs time."""
+
+    folder: Path
+    method: bytes
+
+    @classmethod
+    def of(cls, extractors: Any, *settings: object) -> Self | None:
+        """``None`` if the cache is off, or if a change to a plugin's code could go unseen."""
+        import joblib
+
+        if limit_gb() == 0:
+            return None
+        host = Path(__file__).parents[1]
+        parts: list[object] = [settings, *(_digest(host / name) for name in ("xp", "features"))]
+        parts.append(_digest(host / "corpus" / "audio.py"))
+        for plugin in plugins_in(extractors):
+            module = inspect.getmodule(type(plugin))
+            file = getattr(module, "__file__", None)
+            if module is None or file is None or "<locals>" in type(plugin).__qualname__:
+                return None
+            entry = registry().entry_of(plugin)
+            source = _digest(Path(file).parent if module.__package__ else Path(file))
+            parts += [source, entry and entry.owner, joblib.hash(plugin)]
+        return cls(cache_folder(), repr(parts).encode())
+
+    def entry(self, recording: Recording, bounds: NDArray[Any]) -> Path:
+        with recording.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+        digest.update(self.method + repr(recording.channel).encode() + bounds.tobytes())
+        return self.folder / f"{digest.hexdigest()}{SUFFIX}"
+
+
+def load(entry: Path) -> NDArray[Any] | None:
+    """The stored features, unless they are absent or damaged."""
+    with contextlib.suppress(OSError):
+        content = entry.read_bytes()
+        if len(content) > 4 and zlib.crc32(memoryview(content)[:-4]).to_bytes(4) == content[-4:]:
+            os.utime(entry)
+            return np.load(io.BytesIO(content))
+    return None
+
+
+def store(entry: Path, values: NDArray[Any]) -> None:
+    buffer = io.BytesIO()
+    np.save(buffer, values)
+    buffer.write(zlib.crc32(buffer.getbuffer()).to_bytes(4))
+    with contextlib.suppress(OSError), atomic(entry) as temporary:
+        temporary.write_bytes(buffer.getbuffer())
+
+
+@cache
+def _digest(source: Path) -> str:
+    """Of a source file, or a package's, as it was when this process first used it."""
+    files = sorted(source.rglob("*.py")) if source.is_dir() else [source]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

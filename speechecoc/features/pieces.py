@@ -1,0 +1,69 @@
+"""Stretches of recordings, cut out in bounded memory and joined into batches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpus.audio import stream_audio
+from ..corpus.records import Recording, Segment
+
+Item = TypeVar("Item")
+
+# One task's share: long enough to hide its overhead, short enough to share out evenly.
+TASK_SECONDS = 30
+
+
+def by_recording(segments: Iterable[Segment]) -> dict[Recording, list[int]]:
+    """The indices of each recording's segments."""
+    groups: dict[Recording, list[int]] = {}
+    for index, segment in enumerate(segments):
+        groups.setdefault(segment.recording, []).append(index)
+    return groups
+
+
+def sample_bounds(segments: Iterable[Segment], rate: float) -> NDArray[Any]:
+    """int64 ``[n, 2]`` for segments whose ends are known."""
+    times = np.array([(segment.start, segment.end) for segment in segments], float)
+    return np.round(times.reshape(-1, 2) * rate).astype(np.int64)
+
+
+def in_tasks(items: Iterable[Item], seconds: Iterable[float]) -> list[list[Item]]:
+    """Consecutive items, in groups of about ``TASK_SECONDS`` of audio."""
+    tasks: list[list[Item]] = []
+    filled = float("inf")
+    for item, duration in zip(items, seconds, strict=True):
+        if filled >= TASK_SECONDS:
+            tasks.append([])
+            filled = 0
+        tasks[-1].append(item)
+        filled += duration
+    return tasks
+
+
+def cut(
+    recording: Recording, rate: int, bounds: NDArray[Any]
+) -> Iterator[tuple[int, NDArray[Any]]]:
+    """The index and samples of each of ``bounds``, earliest first; zeros outside the audio."""
+    blocks = iter(stream_audio(recording, rate))
+    held: list[tuple[int, NDArray[Any]]] = []
+    read = 0
+    for index in np.argsort(bounds[:, 0], kind="stable").tolist():
+        start, stop = bounds[index].tolist()
+        held = [(first, block) for first, block in held if first + len(block) > start]
+        while read < stop and (block := next(blocks, None)) is not None:
+            if read + len(block) > start:
+                held.append((read, block))
+            read += len(block)
+        piece = np.zeros(stop - start, np.float32)
+        for first, block in held:
+            part = block[max(start - first, 0) : max(stop - first, 0)]
+            piece[max(first - start, 0) :][: len(part)] = part
+        yield index, piece
+
+
+def join(pieces: Sequence[NDArray[Any]], margin: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Pieces with ``margin`` samples to spare on each side, as one ``audio`` and ``segments``."""
+    edges = np.cumsum([0, *map(len, pieces)], dtype=np.int64)
+    return np.concatenate(pieces), np.stack([edges[:-1] + margin, edges[1:] - margin], axis=1)

@@ -1,0 +1,36 @@
+"""Plugins from a ``.py`` file that the user names."""
+
+import hashlib
+import importlib.util
+import sys
+from os import PathLike
+from pathlib import Path
+
+from ..errors import InputError
+from .registry import Owner, registry
+
+
+def load_plugin(file: str | PathLike[str]) -> None:
+    """Run this file and register its plugins. Loading it again does nothing."""
+    path = Path(file).resolve()
+    if path in registry().files:
+        return
+    if not path.is_file():
+        raise InputError(f"{file}: no such plugin file")
+    name = f"speechecoc_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise InputError(f"{file}: a plugin file must end in .py")
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    version = f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
+    try:
+        spec.loader.exec_module(module)
+        added = registry().add(lambda: module, Owner(path.name, version))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{file} failed to load: {type(error).__name__}: {error}") from error
+    if not added:
+        raise InputError(
+            f"{file} registers no plugin: it needs a hook such as register_decoders, "
+            "marked with @speechecoc.hookimpl"
+        )
+    registry().files.append(path)

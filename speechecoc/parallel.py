@@ -1,0 +1,114 @@
+"""Independent tasks on threads, worker processes or a Dask cluster, through joblib."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .errors import InputError
+from .host.local import load_plugin
+from .host.registry import registry
+from .threads import single_threaded_blas
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Worker processes take about a second to start, which this much audio repays.
+PROCESS_AUDIO_SECONDS = 2400
+
+_on_cluster = ContextVar("on_cluster", default=False)
+
+
+def job_count(jobs: int | None) -> int:
+    """``None`` is every core."""
+    if jobs is not None and jobs > 0:
+        return jobs
+    import joblib
+
+    return joblib.effective_n_jobs(jobs or -1)
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[None]:
+    """Within the block, tasks run on the Dask cluster at this address, if one is given."""
+    if scheduler is None:
+        yield
+        return
+    import joblib
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install speechecoc's 'cluster' extra") from None
+    with Client(scheduler, timeout=15), joblib.parallel_config(backend="dask"):
+        token = _on_cluster.set(True)
+        try:
+            yield
+        finally:
+            _on_cluster.reset(token)
+
+
+def map_tasks(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    jobs: int | None,
+    title: str,
+    *,
+    audio_seconds: float = 0,
+) -> Iterator[Result]:
+    """``map(function, items)``, in order and with a progress bar."""
+    results = _map(function, items, jobs, audio_seconds)
+    if len(items) > 1 and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        return iter(track(results, title, len(items), console=Console(stderr=True), transient=True))
+    return results
+
+
+def _map(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None, seconds: float
+) -> Iterator[Result]:
+    remote = _on_cluster.get()
+    if not remote and (len(items) <= 1 or job_count(jobs) == 1):
+        yield from map(function, items)
+        return
+    import joblib
+
+    threads = not remote and seconds < PROCESS_AUDIO_SECONDS
+    parallel = joblib.Parallel(
+        -1 if remote else job_count(jobs),
+        prefer="threads" if threads else None,
+        # The Dask backend hands results back only in the order in which they finish.
+        return_as="list" if remote else "generator",
+        batch_size=1,
+    )
+    files = _PluginFiles(registry().files)
+    with single_threaded_blas() if threads else nullcontext():
+        yield from parallel(joblib.delayed(_Task(files, function, item))() for item in items)
+
+
+class _PluginFiles:
+    """Unpickling this loads the files, before the objects pickled after it need their classes."""
+
+    def __init__(self, files: list[Path]) -> None:
+        self.files = files
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_files, (self.files,)
+
+
+def _load_files(files: list[Path]) -> _PluginFiles:
+    for file in files:
+        load_plugin(file)
+    return _PluginFiles(files)
+
+
+class _Task:
+    def __init__(self, files: _PluginFiles, function: Callable[[Any], Any], item: Any) -> None:
+        self.files, self.function, self.item = files, function, item
+
+    def __call__(self) -> Any:
+        return self.function(self.item)

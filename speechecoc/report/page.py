@@ -1,0 +1,66 @@
+"""One HTML file that needs no network, from sections of notes, tables, figures and sounds."""
+
+import base64
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..outputs import write_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Sound:
+    """A table cell that plays."""
+
+    wav: bytes
+
+
+@dataclass
+class Section:
+    title: str
+    notes: list[str] = field(default_factory=list)
+    tables: dict[str, list[list[Any]]] = field(default_factory=dict)
+    """By caption; the first row is the header."""
+    figures: dict[str, "Figure"] = field(default_factory=dict)
+    """By caption."""
+
+
+def write_page(
+    path: Path, title: str, sections: Sequence[Section], figure_folder: Path | None = None
+) -> None:
+    """Write the page and, given a folder, each figure as an SVG file too."""
+    import jinja2
+
+    def embed(figure: "Figure", caption: str) -> str:
+        svg = _svg(figure)
+        if figure_folder is not None:
+            name = "-".join(re.findall(r"[a-z0-9]+", caption.split(":")[0].lower())[:8])
+            write_text(figure_folder / f"{name}.svg", svg)
+        return _base64(svg.encode())
+
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__name__, "."), autoescape=True)
+    environment.filters |= {"embed": embed, "base64": _base64}
+    environment.tests["sound"] = lambda cell: isinstance(cell, Sound)
+    write_text(path, environment.get_template("page.html").render(title=title, sections=sections))
+
+
+def _svg(figure: "Figure") -> str:
+    from matplotlib.text import Text
+
+    # Labels are the user's text: a "$" in one must not start a formula. Log axes write their own.
+    for text in figure.findobj(Text):
+        if "\\mathdefault" not in text.get_text():
+            text.set_parse_math(False)
+    buffer = io.StringIO()
+    figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return buffer.getvalue()
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode("ascii")
