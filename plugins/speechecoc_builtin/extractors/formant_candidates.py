@@ -20,6 +20,7 @@ RESONANCES = 5
 FORMANTS = 4
 LOWEST_HZ = 90.0
 EDGES_HZ = np.arange(3000.0, 7001.0, 125.0)
+CLIFF = 1000.0
 SILENCE = 1e-12
 
 
@@ -119,7 +120,8 @@ def _tables(rate: int, size: int, ceilings_hz: tuple[float, ...]) -> _Tables:
 
 
 def _band_edge(xp: se.Namespace, power: se.Array, tables: _Tables) -> se.Array:
-    """For each segment's spectrum, the edge with the steepest cliff, or the last if none."""
-    last = np.arange(len(tables.edges_hz)) == len(tables.edges_hz) - 1
-    cliff = xp.matmul(power, tables.shoulder.T) / (xp.matmul(power, tables.stopband.T) + SILENCE)
-    return xp.argmax(cliff * (1.0 - last) + 1e3 * last, axis=1)
+    """For each segment's spectrum, the first edge above which it falls off a cliff."""
+    count = len(tables.edges_hz)
+    drop = xp.matmul(power, tables.shoulder.T - CLIFF * tables.stopband.T)
+    earliness = np.arange(count, 0.0, -1)
+    return xp.argmax(xp.astype(drop > 0.0, xp.float64) * earliness + 0.5 * (earliness == 1), axis=1)

@@ -5,6 +5,8 @@ import numpy as np
 import speechecoc as se
 
 ROOT_STEPS = 14
+START = (np.array([0.95, 0.95, 0.05, 0.95, 0.95]) * np.exp([0.3j, 1j, 1.6j, 2j, 2.7j]))[:, None]
+"""The first guess at one root of each of the five factors."""
 
 
 def levinson(xp: se.Namespace, lags: se.Array) -> tuple[se.Array, se.Array]:
@@ -21,7 +23,7 @@ def levinson(xp: se.Namespace, lags: se.Array) -> tuple[se.Array, se.Array]:
 
 
 def quadratic_factors(xp: se.Namespace, a: se.Array) -> tuple[se.Array, se.Array, se.Array]:
-    """Split ``z**p + a_1 z**(p-1) + ...`` into factors ``z**2 - u z - v``, for even ``p``.
+    """Split ``z**p + a_1 z**(p-1) + ...`` into factors ``z**2 - u z - v``, for ``p = 10``.
 
     This is the Durand-Kerner iteration on quadratic factors: it needs no complex numbers, and a
     factor may hold a resonance or two real roots. Returns ``u``, ``v`` and the squared size of
@@ -30,9 +32,10 @@ def quadratic_factors(xp: se.Namespace, a: se.Array) -> tuple[se.Array, se.Array
     count = a.shape[0] // 2
     rows = [a[index : index + 1, :] for index in range(2 * count)]
     others = [np.roll(np.arange(count), shift) for shift in range(1, count)]
-    angles = np.pi * (np.arange(count)[:, None] + 0.5) / count
     zeros = xp.zeros_like(a[:count, :])
-    u, v = zeros + 1.8 * np.cos(angles), zeros - 0.81
+    u, v = zeros + 2 * START.real, zeros - np.abs(START) ** 2
+    # Two real roots in different factors never meet again, so only the innermost may have any.
+    mirror = 2.0 * (np.abs(START) > 0.5)
     for _ in range(ROOT_STEPS):
         # The polynomial is p z + q, and the product of the other factors r z + s, modulo a factor.
         p, q = u + rows[0], v + rows[1]
@@ -49,8 +52,9 @@ def quadratic_factors(xp: se.Namespace, a: se.Array) -> tuple[se.Array, se.Array
         scale = norm / (norm * norm + 1e-30)
         du, dv = du * scale, dv * scale
         step = du * du + dv * dv
-        damping = xp.sqrt(1.0 + 4.0 * step)
+        damping = xp.sqrt(1.0 + 6.0 * step)
         u, v = u + du / damping, v + dv / damping
+        v = v - mirror * xp.maximum(0.25 * u * u + v, 0.0)
     return u, v, step
 
 

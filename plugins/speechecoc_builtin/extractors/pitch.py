@@ -134,6 +134,6 @@ def _tables(rate: int, floor_hz: float, ceiling_hz: float) -> _Tables:
         cosines=cosines,
         octaves=octaves,
         preference=np.exp(0.04 * octaves),
-        spread=np.exp(-0.5 * (distance / 0.2) ** 2),
+        spread=np.exp(-0.5 * (distance / 0.1) ** 2),
         register=1 / (1 + 0.5 * distance**2),
     )

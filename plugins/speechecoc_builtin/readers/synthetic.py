@@ -2,7 +2,7 @@
 
 import csv
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -29,6 +29,8 @@ VOWELS_HZ = {
 
 class Synthetic(se.Reader):
     """Synthesises talkers of different sizes and pitches into a folder, and reads them."""
+
+    generates: ClassVar[bool] = True
 
     talkers: Annotated[int, Field(ge=1, le=1000)] = 15
     repeats: Annotated[int, Field(ge=1, le=1000)] = 3
