@@ -1,5 +1,7 @@
 """Audio files as float32 samples."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,13 @@ import soxr
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..limits import MAX_RECORDING_HOURS
 from .records import Recording
+
+BLOCK_SAMPLES = 2**18
+# Float files may overshoot full scale a little. Far above it, they hold integers' values.
+MAX_PEAK = 16.0
+MIN_RATE_HZ = 1_000
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,12 @@ class AudioInfo:
     rate: int
     channels: int
     seconds: float
+
+
+class _Sequential(soundfile.SoundFile):
+    def seekable(self) -> bool:
+        # Otherwise soundfile seeks after each read, which empties an MP3 decoder's bit reservoir.
+        return False
 
 
 def audio_info(path: Path) -> AudioInfo:
@@ -28,18 +42,108 @@ def audio_info(path: Path) -> AudioInfo:
 
 def read_audio(recording: Recording, rate: int) -> NDArray[Any]:
     """The whole recording at ``rate``, in [-1, 1]."""
+    return np.concatenate([np.empty(0, np.float32), *stream_audio(recording, rate)])
+
+
+def stream_audio(recording: Recording, rate: int) -> Iterator[NDArray[Any]]:
+    """The samples of ``read_audio``, in blocks of some seconds. No block is empty."""
     with _open(recording.path) as file:
-        samples = file.read(dtype="float32", always_2d=True)
-        mono = samples.mean(axis=1) if recording.channel is None else samples[:, recording.channel]
-        if not np.isfinite(mono).all():
-            raise InputError(f"{recording.path}: some samples are NaN or infinite")
-        return mono if file.samplerate == rate else soxr.resample(mono, file.samplerate, rate)
+        check_channel(recording, file.channels)
+        resampler = None
+        if file.samplerate != rate:
+            resampler = soxr.ResampleStream(file.samplerate, rate, 1, dtype="float32")
+        size = min(BLOCK_SAMPLES, file.frames + 1)
+        last = False
+        while not last:
+            block = file.read(size, dtype="float32", always_2d=True)
+            last = len(block) < size
+            mono = _mono(block, recording)
+            if resampler is not None:
+                mono = resampler.resample_chunk(mono, last)
+            if len(mono):
+                yield mono
 
 
-def _open(path: Path) -> soundfile.SoundFile:
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
+def channel_power(path: Path, spans: Sequence[tuple[float, float]]) -> NDArray[Any]:
+    """Each channel's mean power over these starts and ends, in seconds."""
+    with _open(path) as file:
+        energy, samples = np.zeros(file.channels), 0
+        for start, end in spans:
+            first, size = round(start * file.samplerate), round((end - start) * file.samplerate)
+            if 0 <= first < file.frames and size > 0:
+                file.seek(first)
+                block = file.read(min(size, BLOCK_SAMPLES), always_2d=True)
+                if len(block):
+                    energy += block.var(axis=0) * len(block)
+                    samples += len(block)
+        return energy / max(samples, 1)
+
+
+def check_channel(recording: Recording, channels: int) -> None:
+    if recording.channel is not None and not 0 <= recording.channel < channels:
+        raise InputError(
+            f"{recording.path}: there is no channel {recording.channel + 1}, counting from 1; "
+            f"the file has {channels}"
+        )
+
+
+def _mono(block: NDArray[Any], recording: Recording) -> NDArray[Any]:
+    channels = block.shape[1]
+    if recording.channel is None and channels > 1:
+        mono = sum(block.T[1:], block[:, 0]) / np.float32(channels)
+    else:
+        mono = np.ascontiguousarray(block[:, recording.channel or 0])
+    peak = np.abs(mono).max(initial=0)
+    if not np.isfinite(peak):
+        raise InputError(f"{recording.path}: some samples are NaN or infinite")
+    if peak > MAX_PEAK:
+        raise InputError(
+            f"{recording.path}: float samples reach {peak:.0f} where full scale is 1. "
+            "If they are on the int16 scale, divide them by 32768 or save them as int16"
+        )
+    return mono
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[soundfile.SoundFile]:
     try:
-        return soundfile.SoundFile(path)
+        if not path.is_file():
+            raise InputError(f"{path}: {'a folder' if path.is_dir() else 'no such file'}")
+        if path.suffix.lower() == ".raw":
+            raise InputError(f"{path}: headerless audio does not give its rate; convert it to WAV")
+        with _Sequential(path) as file:
+            _check_header(path, file)
+            yield file
     except soundfile.LibsndfileError as error:
-        raise InputError(f"{path}: unreadable audio: {error.error_string}") from None
+        raise InputError(f"{path}: unreadable audio: {_cause(path, error)}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _check_header(path: Path, file: soundfile.SoundFile) -> None:
+    if file.samplerate < MIN_RATE_HZ:
+        raise InputError(f"{path}: a rate of {file.samplerate} Hz is too low for speech")
+    if file.frames == np.iinfo(np.int64).max:
+        raise InputError(f"{path}: the file does not give its length; it is cut off, or was piped")
+    hours = file.frames / file.samplerate / 3600
+    if hours > MAX_RECORDING_HOURS:
+        raise InputError(
+            f"{path}: {hours:,.1f} hours long; the limit is {MAX_RECORDING_HOURS}. Split it"
+        )
+
+
+def _cause(path: Path, error: soundfile.LibsndfileError) -> str:
+    try:
+        with path.open("rb") as file:
+            start = file.read(1024)
+    except OSError as denied:
+        return str(denied.strerror)
+    if not start:
+        return "the file is empty"
+    if start.startswith(b"NIST_1A") and b"shorten" in start:
+        return "SPHERE compressed with shorten; convert it with 'sph2pipe -f wav IN OUT.wav'"
+    if start[4:8] == b"ftyp" or start.startswith(b"\x1aE\xdf\xa3"):
+        return "an MP4, M4A or WebM file; convert it with 'ffmpeg -i IN OUT.wav'"
+    if start.startswith(b"version https://git-lfs"):
+        return "a Git LFS pointer; fetch the audio with 'git lfs pull'"
+    return str(error.error_string).rstrip(".") or "the data is damaged"

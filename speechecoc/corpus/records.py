@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -33,7 +33,10 @@ class Segment:
     split: str | None = None
     """``train`` or ``test``."""
     extra: Mapping[str, str] | None = None
-    """Whatever else is known: ``word``, ``previous``, ``next``, ``overlap``, manifest columns."""
+    """Whatever else is known: ``word``, ``previous``, ``next``, ``overlap``, manifest columns.
+
+    ``overlap`` is there, as ``"1"``, only while another speaker is talking.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,22 @@ class Skipped:
     end: float | None = None
 
 
+class Interval(NamedTuple):
+    """A labelled stretch in a label file, in seconds."""
+
+    start: float
+    end: float
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tier:
+    """One layer of a label file, without its empty intervals."""
+
+    name: str
+    intervals: list[Interval]
+
+
 @dataclass
 class Corpus:
     segments: list[Segment]
@@ -54,6 +73,8 @@ class Corpus:
     """What the reader assumed, for the user to see."""
     utterances: dict[str, Segment] = field(default_factory=dict)
     """By id, where the layout names utterances, as Kaldi's does. Else each recording is one."""
+    tiers: list[Tier] | None = None
+    """Where the corpus is one label file: all that it holds, whether or not it has audio."""
 
 
 @dataclass

@@ -3,8 +3,12 @@
 import speechecoc as se
 
 PLUGINS: dict[str, str] = {
+    "audio": "unlabelled:Audio",
+    "manifest": "manifest:Manifest",
+    "names": "names:Names",
     "synthetic": "synthetic:Synthetic",
     "table": "table:TableReader",
+    "textgrid": "textgrid:TextGrids",
 }
 
 

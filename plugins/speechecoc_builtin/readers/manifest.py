@@ -1,0 +1,206 @@
+"""A table with a row for each segment."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import speechecoc as se
+
+from .context import flag_overlaps
+from .delimited import Sheet, column_key, peek_header, read_delimited
+from .folders import AUDIO_SUFFIXES
+from .numerals import MISSING, DecimalMark
+from .patterns import split_named
+from .text import peek
+
+# Each field's own name comes first and wins over the others.
+NAMES = {
+    "audio": (
+        *("audio", "audio_file", "audio_path", "audio_filepath", "wav", "wav_file", "wav_path"),
+        *("file", "filename", "file_name", "filepath", "file_path", "path", "recording"),
+    ),
+    "label": ("label", "class", "vowel", "phone", "phoneme"),
+    "start": ("start", "start_time", "begin", "begin_time", "onset", "tmin", "xmin"),
+    "end": ("end", "end_time", "stop", "stop_time", "tmax", "xmax"),
+    "speaker": ("speaker", "speaker_id", "talker", "spk", "participant", "subject"),
+    "fold": ("fold",),
+    "split": ("split",),
+    "channel": ("channel",),
+}
+SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3}
+SIDES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_AUDIO_CELL = re.compile(f"({'|'.join(map(re.escape, AUDIO_SUFFIXES))})\\b", re.IGNORECASE)
+
+
+class Manifest(se.Reader):
+    """A CSV or similar table of audio, label and optionally start, end, speaker, fold, split."""
+
+    columns: dict[str, str] | None = None
+    """The file's name for a column, as in ``{ label = "Vowel" }``."""
+    decimal: DecimalMark | None = None
+    """The decimal mark, for a file whose numbers leave it open."""
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        if not path.is_file() or path.suffix.lower() in (*AUDIO_SUFFIXES, ".arff", ".textgrid"):
+            return False
+        header = peek_header(path, NAMES["audio"]) or []
+        if "audio" in header:
+            return True
+        # A feature table may also have a column of file names, but it has many of numbers.
+        named = set(header) & set(NAMES["audio"])
+        timed = set(header) & set(NAMES["start"])
+        return bool(named and (timed or len(header) < 6) and _AUDIO_CELL.search(peek(path)))
+
+    def read(self, path: Path) -> se.Corpus:
+        names = [name for group in NAMES.values() for name in group]
+        names += (self.columns or {}).values()
+        sheet = read_delimited(path, header=True, names=names, decimal=self.decimal)
+        where = self._columns(sheet)
+        blank = [""] * len(sheet)
+        cells = {field: sheet.text(where[field]) if field in where else blank for field in NAMES}
+        starts, ends = _times(sheet, where)
+        channels = _channels(sheet, cells["channel"])
+        others = {
+            name: sheet.text(column)
+            for column, name in enumerate(sheet.header or ())
+            if name and column not in where.values()
+        }
+        corpus = se.Corpus([], sheet.skipped, sheet.notes)
+        locate = cache(lambda name, channel: _recording(path.parent, name, channel))
+        for row, line in enumerate(sheet.lines):
+            audio, label, start, end = (
+                cells["audio"][row],
+                cells["label"][row],
+                starts[row],
+                ends[row],
+            )
+            cause = next((time for time in (start, end) if isinstance(time, str)), None)
+            if not audio:
+                cause = "no audio file"
+            elif not label and any(cells["label"]):
+                cause = "no label"
+            elif not cause and (start is None) != (end is None) and {"start", "end"} <= set(where):
+                cause = None if end is None else "an end but no start"
+            if cause or isinstance(start, str) or isinstance(end, str):
+                corpus.skipped.append(se.Skipped(path.name, f"line {line}: {cause}"))
+                continue
+            corpus.segments.append(
+                se.Segment(
+                    locate(audio, channels[row]),
+                    start or 0.0,
+                    end,
+                    label or None,
+                    _known(cells["speaker"][row]),
+                    _known(re.sub(r"(?<=\d)[.,]0+$", "", cells["fold"][row])),
+                    split_named(_known(cells["split"][row]) or "", f"{path}, line {line}"),
+                    {name: values[row] for name, values in others.items()} or None,
+                )
+            )
+        corpus.segments = flag_overlaps(corpus.segments)
+        return corpus
+
+    def _columns(self, sheet: Sheet) -> dict[str, int]:
+        header, given = sheet.header or [], self.columns or {}
+        for field, name in given.items():
+            if field not in NAMES:
+                raise se.InputError(f"columns: no field '{field}'. {se.did_you_mean(field, NAMES)}")
+            if not sheet.find(name):
+                hint = se.did_you_mean(name, header)
+                raise se.InputError(f"{sheet.path}: no column '{name}'. {hint}")
+        where = {}
+        for field, names in NAMES.items():
+            if field in ("start", "end"):
+                names += tuple(f"{name}_{unit}" for name in names for unit in (*SECONDS, "sample"))
+            found = sheet.find(given.get(field, field)) or sheet.find(*names)
+            if len(found) > 1:
+                raise se.InputError(
+                    f"{sheet.path}: the {field} could be in the column "
+                    f"{' or '.join(repr(header[i]) for i in found)}; rename one, or choose with "
+                    f"the option columns = {{ {field} = ... }}"
+                )
+            if found:
+                where[field] = found[0]
+                if column_key(header[found[0]]) != field and field not in given:
+                    sheet.notes.append(
+                        f"The {field} is taken from the column '{header[found[0]]}'."
+                    )
+        if "audio" not in where:
+            raise se.InputError(
+                f"{sheet.path}: a manifest needs a header with the column 'audio'; "
+                f"found {', '.join(header[:20])}"
+            )
+        if "start" in where and "end" not in where:
+            if not sheet.find("duration", "dur", "offset"):
+                raise se.InputError(f"{sheet.path}: there is a start column but no 'end'")
+            key = "duration" if sheet.find("duration", "dur") else "end"
+            where[key] = (sheet.find("duration", "dur") or sheet.find("offset"))[0]
+        if "end" in where and "start" not in where:
+            raise se.InputError(f"{sheet.path}: there is an end column but no 'start'")
+        return where
+
+
+def _times(sheet: Sheet, where: dict[str, int]) -> list[Sequence[float | str | None]]:
+    """Starts and ends in seconds; ``None`` where empty, and the complaint where not a time."""
+    if "start" not in where:
+        return [[None] * len(sheet)] * 2
+    columns = [where["start"], where.get("end", where.get("duration", 0))]
+    values, is_text = sheet.numbers(columns)
+    both: list[list[float | str | None]] = []
+    for index, column in enumerate(columns):
+        name = (sheet.header or [])[column]
+        unit = re.findall(r"[a-z]+", name.lower())[-1:] or [""]
+        if unit[0].startswith(("sample", "frame")):
+            raise se.InputError(f"{sheet.path}: give the column '{name}' in seconds")
+        scaled = (values[:, index] * SECONDS.get(unit[0], 1.0)).tolist()
+        times: list[float | str | None] = [None if math.isnan(t) else t for t in scaled]
+        if is_text[:, index].any():
+            for row, cell in enumerate(sheet.text(column)):
+                if is_text[row, index]:
+                    times[row] = _clock_seconds(cell)
+        both.append(times)
+    starts, ends = both
+    if "duration" in where:
+        ends = [
+            start + length if isinstance(start, float) and isinstance(length, float) else length
+            for start, length in zip(starts, ends, strict=True)
+        ]
+    return [starts, ends]
+
+
+def _clock_seconds(cell: str) -> float | str:
+    parts = _CLOCK.fullmatch(cell)
+    if not parts:
+        return f"'{cell}' is not a time in seconds"
+    return 3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3].replace(",", "."))
+
+
+def _channels(sheet: Sheet, cells: list[str]) -> list[int | None]:
+    first = 0 if "0" in cells else 1
+    known: dict[str, int | None] = {}
+    for line, cell in zip(sheet.lines, cells, strict=True):
+        if cell.isdecimal():
+            known[cell] = int(cell) - first
+        elif cell.lower() in SIDES or cell.lower() in MISSING:
+            known[cell] = SIDES.get(cell.lower())
+        else:
+            raise se.InputError(f"{sheet.path}, line {line}: '{cell}' is not a channel")
+    if any(cell.isdecimal() for cell in known):
+        sheet.notes.append(f"Channels are counted from {first}.")
+    return [known[cell] for cell in cells]
+
+
+def _known(cell: str) -> str | None:
+    return None if cell in ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL") else cell
+
+
+def _recording(folder: Path, written: str, channel: int | None) -> se.Recording:
+    name = written.replace("\\", "/").removeprefix("./")
+    # Text is composed on reading, while macOS leaves decomposed names in archives.
+    spellings = [folder / name, folder / unicodedata.normalize("NFD", name)]
+    exists = name.isascii() or not spellings[1].exists()
+    return se.Recording(spellings[0 if exists else 1], name, channel)

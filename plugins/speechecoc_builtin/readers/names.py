@@ -1,0 +1,73 @@
+"""Whole recordings, labelled by the names of their files or folders."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+import speechecoc as se
+
+from .folders import AUDIO_SUFFIXES, SURVEYED_FILES, find_files, root_of, shown, walk
+from .patterns import compile_pattern, match_name, split_named
+
+# Names that leave no doubt which part is the label: those of the Free Spoken Digit Dataset and
+# AudioMNIST, and those of Speech Commands.
+KNOWN = {
+    "{label}_{speaker}_{take}": re.compile(r"\d_[^\W_]+_\d+"),
+    "{label}/{speaker}_nohash_{take}": re.compile(r"[0-9a-f]{8}_nohash_\d+"),
+}
+_LABEL_SUFFIXES = (".textgrid", ".lab", ".phn", ".ctm", ".mlf", ".scp")
+
+
+class Names(se.Reader):
+    """Audio files whose path gives the label and, optionally, the speaker."""
+
+    pattern: str | None = None
+    """The end of each path, as in "{label}_{speaker}_{take}" or "{speaker}/{label}/*"."""
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return path.is_dir() and known_pattern(path) is not None
+
+    def read(self, path: Path) -> se.Corpus:
+        files = find_files(path, AUDIO_SUFFIXES)
+        if not files:
+            raise se.InputError(f"{path}: no audio files")
+        pattern = self.pattern or known_pattern(path)
+        if pattern is None or "label" not in compile_pattern(pattern).groupindex:
+            raise se.InputError(
+                f"{path}: the option 'pattern' must say where the label is in a name such as "
+                f"'{shown(files[0], root_of(path))}', as in \"{{label}}_{{speaker}}_*\""
+            )
+        corpus = se.Corpus([])
+        if self.pattern is None:
+            corpus.notes.append(f"File names are read as {pattern}.")
+        for file in files:
+            name = shown(file, root_of(path))
+            fields = match_name(pattern, name if path.is_dir() else file.absolute().as_posix())
+            if fields is None:
+                corpus.skipped.append(se.Skipped(name, f"the name does not match '{pattern}'"))
+                continue
+            corpus.segments.append(
+                se.Segment(
+                    se.Recording(file, name),
+                    label=fields.pop("label"),
+                    speaker=fields.pop("speaker", None),
+                    fold=fields.pop("fold", None),
+                    split=split_named(fields.pop("split", ""), str(file)),
+                    extra=fields or None,
+                )
+            )
+        return corpus
+
+
+def known_pattern(folder: Path) -> str | None:
+    """The published pattern that nearly all the audio follows, if there are no label files."""
+    names = [name.lower() for name in islice(walk(folder), SURVEYED_FILES)]
+    if any(name.endswith(_LABEL_SUFFIXES) for name in names):
+        return None
+    audio = [name for name in names if name.endswith(AUDIO_SUFFIXES)]
+    stems = [Path(name).stem for name in audio[:: max(1, len(audio) // 200)]]
+    for pattern, form in KNOWN.items():
+        if sum(bool(form.fullmatch(stem)) for stem in stems) > 0.9 * len(stems):
+            return pattern
+    return None
