@@ -5,7 +5,10 @@ import speechecoc as se
 PLUGINS: dict[str, str] = {
     "mfcc": "mel:Mfcc",
     "log_mel": "mel:LogMel",
+    "word_mfcc": "word:WordMfcc",
+    "warped_mfcc": "warped:WarpedMfcc",
     "formants": "formants:Formants",
+    "formant_candidates": "formants:FormantCandidates",
     "pitch": "pitch:Pitch",
     "intensity": "prosody:Intensity",
     "duration": "prosody:Duration",

@@ -4,6 +4,7 @@ Selective linear prediction (Makhoul, 1975) takes the autocorrelation from the p
 spectrum below a ceiling. That is one matrix product, so nothing is resampled.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,33 +13,34 @@ from numpy.typing import NDArray
 
 import speechecoc as se
 
-from .lpc import levinson, resonances
+from .lpc import ORDER, RESONANCES, levinson, resonances
+from .tracks import windows_at
 
 WINDOW_SECONDS = 0.032
-BIN_HZ = 1 / WINDOW_SECONDS
-RESONANCES = 5
 FORMANTS = 4
 LOWEST_HZ = 90.0
-EDGES_HZ = np.arange(3000.0, 7001.0, 125.0)
+EMPHASIS_HZ = 250.0
+"""The voice source is flat up to its first harmonics; emphasis from lower down pushes F1 up."""
+EDGES_HZ = np.arange(3000.0, 7001.0, 100.0)
 CLIFF = 1000.0
+"""The fall in power that marks the end of a recording's band."""
 SILENCE = 1e-12
 
 
-class Candidates(NamedTuple):
-    """Each is ``[formant, ceiling, segment, point]``; 0 means that there is no such formant."""
-
-    hz: se.Array
-    bandwidth_hz: se.Array
-
-
 def candidates(
-    xp: se.Namespace, windows: se.Array, points: int, rate: int, ceilings_hz: tuple[float, ...]
-) -> Candidates:
-    """The formants of ``[segments * points, size]`` samples under each ceiling."""
-    size, count = windows.shape[1], len(ceilings_hz)
+    xp: se.Namespace,
+    audio: se.Array,
+    segments: se.Array,
+    rate: int,
+    percent: Sequence[float],
+    ceilings_hz: tuple[float, ...],
+) -> se.Array:
+    """F1-F4 and then B1-B4 as ``[8, ceiling, segment, point]``; 0 for no such formant."""
+    size, points = round(WINDOW_SECONDS * rate), len(percent)
     tables = _tables(rate, size, ceilings_hz)
     bins = len(tables.emphasis)
-    power = xp.power_spectrum(xp.astype(windows, xp.float64), np.blackman(size), size, bins)
+    windows = windows_at(xp, audio, segments, percent, size)
+    power = xp.power_spectrum(windows, np.blackman(size), size, bins)
     power = xp.reshape(power * tables.emphasis, (-1, points, bins))
 
     edge = _band_edge(xp, xp.sum(power, axis=1), tables)
@@ -47,36 +49,34 @@ def candidates(
     filling = level * xp.gather(xp.asarray(tables.filling), edge)[:, None, :]
     lags = xp.matmul(xp.reshape(passed, (-1, bins)), tables.cosines)
     lags = lags + xp.reshape(filling, (-1, tables.cosines.shape[1]))
-    lags = xp.reshape(xp.matrix_transpose(lags), (2 * RESONANCES + 1, -1))
+    lags = xp.reshape(xp.matrix_transpose(lags), (ORDER + 1, -1))
     # A trace of white noise keeps the recursion stable on silence and on pure tones.
-    white = np.eye(2 * RESONANCES + 1, 1)
-    a, _ = levinson(xp, lags + white * (lags[:1, :] * 1e-7 + SILENCE))
+    white = np.eye(ORDER + 1, 1)
+    a = levinson(xp, lags + white * (lags[:1, :] * 1e-7 + SILENCE))
     angle, width, found = resonances(xp, a)
 
-    shape = (RESONANCES, count, -1, points)
+    shape = (RESONANCES, len(ceilings_hz), -1, points)
     ceiling = np.array(ceilings_hz)[:, None, None]
     hz, bandwidth = xp.reshape(angle, shape) * ceiling, xp.reshape(width, shape) * ceiling
     top = xp.gather(xp.asarray(tables.edges_hz), edge)[None, :, None]
     top = xp.minimum(top, xp.asarray(ceiling - 50.0))
     found = xp.logical_and(found, lags[:1, :] > 1e3 * SILENCE)
     found = xp.logical_and(xp.reshape(found, shape), xp.logical_and(hz > LOWEST_HZ, hz < top))
-    return Candidates(*_lowest(xp, hz, bandwidth, xp.astype(found, xp.float64)))
+    return _lowest(xp, hz, bandwidth, xp.astype(found, xp.float64))
 
 
-def _lowest(
-    xp: se.Namespace, hz: se.Array, bandwidth: se.Array, found: se.Array
-) -> tuple[se.Array, se.Array]:
+def _lowest(xp: se.Namespace, hz: se.Array, bandwidth: se.Array, found: se.Array) -> se.Array:
     """The resonances that were found, in rising order. Counting is faster than sorting five."""
     key = hz + (1.0 - found) * 1e6
     rank = xp.sum(xp.astype(key[:, None, ...] < key[None, :, ...], xp.float64), axis=0)
     wanted = np.arange(float(FORMANTS)).reshape(-1, 1, 1, 1, 1)
     place = xp.astype(rank[None, ...] == wanted, xp.float64)
-    return xp.sum(place * (hz * found), axis=1), xp.sum(place * (bandwidth * found), axis=1)
+    return xp.concat([xp.sum(place * (values * found), axis=1) for values in (hz, bandwidth)])
 
 
 class _Tables(NamedTuple):
     emphasis: NDArray[Any]
-    """``[bins]``: +6 dB an octave from 50 Hz."""
+    """``[bins]``: +6 dB an octave above ``EMPHASIS_HZ``."""
     cosines: NDArray[Any]
     """``[bins, lags * ceilings]``."""
     edges_hz: NDArray[Any]
@@ -97,19 +97,19 @@ def _tables(rate: int, size: int, ceilings_hz: tuple[float, ...]) -> _Tables:
     ceiling = np.array(ceilings_hz)
     share = grid[:, None] / ceiling
     inside = np.clip((ceiling - grid[:, None]) / step + 0.5, 0, 1) * (grid[:, None] > 0)
-    orders = np.arange(2 * RESONANCES + 1)[:, None]
+    orders = np.arange(ORDER + 1)[:, None]
     cosines = np.cos(np.pi * share[:, None, :] * orders) * inside[:, None, :]
 
     # Anti-aliasing filters begin to cut a little below the Nyquist frequency.
     end = min(grid[-1], 0.475 * rate)
     edges = np.append(EDGES_HZ[end - 500 > EDGES_HZ], end)[:, None]
     shoulder = (hz > edges - 1000) & (hz <= edges)
-    stopband = hz > edges + 375
+    stopband = hz > edges + 200
     # Above the edge a uniform tube stands in, so that the poles which belong there stay there.
     tube = 1 / (np.cos(RESONANCES * np.pi * share) ** 2 + 0.1)
     filling = np.einsum("eb,bc,blc->elc", grid > edges, tube / tube.mean(axis=0), cosines)
     return _Tables(
-        emphasis=(hz**2 + 50.0**2) / 1000.0**2,
+        emphasis=(hz**2 + EMPHASIS_HZ**2) / 1000.0**2,
         cosines=cosines[: len(hz)].reshape(len(hz), -1),
         edges_hz=edges[:, 0],
         passband=(hz <= edges).astype(float),

@@ -1,30 +1,33 @@
 """Formants, with the ceiling chosen for each segment."""
 
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 from pydantic import Field
 
 import speechecoc as se
 
-from .formant_candidates import WINDOW_SECONDS, Candidates, candidates
-from .scales import Scale, fill_gaps, rescale
+from . import pitch
+from .formant_candidates import WINDOW_SECONDS, candidates
+from .tracks import Scale, TrackExtractor, after, fill_gaps, rescale
 
-CEILINGS_HZ = tuple(np.geomspace(4000.0, 7500.0, 12).tolist())
+CEILINGS_HZ = tuple(np.geomspace(4000.0, 7500.0, 12).round().tolist())
+Ceiling = Annotated[float, Field(ge=2500, le=10000)]
 Value = Literal["F1", "F2", "F3", "F4", "B1", "B2", "B3", "B4"]
 
+JUMP_WEIGHT = 1.4
+CROWDING_WEIGHT = 3.5
+PRIOR_WEIGHT = 14.0
+MISSING_WEIGHT = 0.8
 
-class Formants(se.SegmentExtractor):
+
+class Formants(TrackExtractor):
     """Tracks of F1-F4 and their bandwidths; 0 where there is no such formant."""
 
-    points: Annotated[int, Field(ge=1, le=200)] = 16
-    """How many equal parts of the segment are measured, each at its centre."""
-    ceiling_hz: Literal["auto"] | Annotated[float, Field(ge=2500, le=10000)] = "auto"
-    """The frequency below which five formants lie."""
-    values: Annotated[tuple[Value, ...], Field(min_length=1)] = (
-        *("F1", "F2", "F3", "F4"),
-        *("B1", "B2", "B3", "B4"),
-    )
+    ceiling_hz: Literal["auto"] | Ceiling = "auto"
+    """The frequency below which five formants lie. It may lie above the recording's band."""
+    values: Annotated[tuple[Value, ...], Field(min_length=1)] = get_args(Value)
     """Which frequencies and bandwidths to give, in order."""
     scale: Scale = "hz"
     fill: bool = False
@@ -32,29 +35,66 @@ class Formants(se.SegmentExtractor):
 
     @property
     def context_seconds(self) -> float:
-        return WINDOW_SECONDS / 2
+        return max(WINDOW_SECONDS / 2, pitch.CONTEXT_SECONDS)
 
     def segments(
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
-        ceilings = CEILINGS_HZ if self.ceiling_hz == "auto" else (float(self.ceiling_hz),)
-        size = round(WINDOW_SECONDS * rate)
-        windows = se.segment_windows(xp, audio, segments, self.points, size)
-        found = candidates(xp, windows, self.points, rate, ceilings)
-        cost = _cost(xp, found)
-        best = xp.argmin(cost, axis=0)[None, :] == np.arange(len(ceilings))[:, None]
-        tracks = xp.sum(xp.concat(list(found)) * xp.astype(best, xp.float64)[:, :, None], axis=1)
-        names = [kind + number for kind in "FB" for number in "1234"]
-        tracks = xp.gather(tracks, np.array([names.index(name) for name in self.values]))
+        if self.ceiling_hz == "auto":
+            found, cost = _judged(xp, audio, segments, rate, self.places, CEILINGS_HZ)
+            best = xp.argmin(cost, axis=0)[None, :] == np.arange(len(CEILINGS_HZ))[:, None]
+            found = found * xp.astype(best, xp.float64)[:, :, None]
+        else:
+            found = candidates(xp, audio, segments, rate, self.places, (float(self.ceiling_hz),))
+        rows = np.array([get_args(Value).index(name) for name in self.values])
+        tracks = xp.gather(xp.sum(found, axis=1), rows)
         tracks = rescale(xp, fill_gaps(xp, tracks) if self.fill else tracks, self.scale)
         return xp.astype(xp.permute_dims(tracks, (1, 2, 0)), xp.float32)
 
 
-def _cost(xp: se.Namespace, found: Candidates) -> se.Array:
-    """``[ceiling, segment]``: how rough and how wide the first three formants are."""
-    points = found.hz.shape[3]
-    basis = np.cos(np.pi * np.outer((np.arange(points) + 0.5) / points, np.arange(min(points, 4))))
-    hz = xp.log(found.hz[:3, ...] + 100.0)
-    rough = xp.abs(hz - xp.matmul(hz, basis @ np.linalg.pinv(basis)))
-    width = xp.where(found.hz > 0.0, found.bandwidth_hz, xp.asarray(2000.0))[:3, ...]
-    return xp.sum(xp.mean(20.0 * rough + xp.log(width + 100.0), axis=3), axis=0)
+class FormantCandidates(TrackExtractor):
+    """For each of several ceilings, tracks of F1-F4, B1-B4 and the cost of that ceiling."""
+
+    ceilings_hz: Annotated[tuple[Ceiling, ...], Field(min_length=1, max_length=50)] = CEILINGS_HZ
+
+    @property
+    def context_seconds(self) -> float:
+        return Formants().context_seconds
+
+    def segments(
+        self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
+    ) -> se.Array:
+        found, cost = _judged(xp, audio, segments, rate, self.places, tuple(self.ceilings_hz))
+        tracks = xp.concat([found, xp.zeros_like(found[:1, ...]) + cost[:, :, None]])
+        shape = (-1, len(self.places), 9 * len(self.ceilings_hz))
+        return xp.astype(xp.reshape(xp.permute_dims(tracks, (2, 3, 1, 0)), shape), xp.float32)
+
+
+def _judged(
+    xp: se.Namespace,
+    audio: se.Array,
+    segments: se.Array,
+    rate: int,
+    percent: Sequence[float],
+    ceilings_hz: tuple[float, ...],
+) -> tuple[se.Array, se.Array]:
+    """The candidates, and the cost of each, ``[ceiling, segment]``. No term knows any vowel."""
+    places, wanted = after(pitch.GRID, percent)
+    found = candidates(xp, audio, segments, rate, places, ceilings_hz)
+    hz, bandwidth = found[:4, :, :, : len(pitch.GRID)], found[4:7, :, :, : len(pitch.GRID)]
+    ceiling = np.array(ceilings_hz)[:, None]
+    missing = xp.astype(hz == 0.0, xp.float64)
+    hz = hz + missing * (0.85 * ceiling[:, :, None])
+
+    # A pole that stands for two formants, or for none, is wide and does not keep its place.
+    width = xp.log(bandwidth + 50.0 + missing[:3, ...] * (650.0 * np.exp(MISSING_WEIGHT) - 50.0))
+    height = xp.log(hz[:3, ...] + 200.0)
+    jumps = xp.minimum(xp.abs(height[..., 1:] - height[..., :-1]), 0.15)
+    cost = xp.sum(xp.mean(width, axis=3) + JUMP_WEIGHT * xp.sum(jumps, axis=3), axis=0)
+    # A spare pole among the formants pushes the count down: "F4" then lies far below the ceiling.
+    cost = cost - CROWDING_WEIGHT * (xp.mean(xp.log(hz[3, ...]), axis=2) - np.log(ceiling))
+    # Short tracts tend to go with high voices, but loosely: an octave is worth 13%.
+    f0_hz, voicing = pitch.segment_f0(xp, audio, segments, rate)
+    expected = 0.18 * xp.log(f0_hz / 180.0) * xp.clip(2.0 * voicing - 0.5, 0.0, 1.0)
+    surprise = expected[None, :] - np.log(ceiling / 5600.0)
+    return xp.gather(found, wanted, axis=3), cost + PRIOR_WEIGHT * surprise * surprise

@@ -1,5 +1,6 @@
 """F0 from the autocorrelation, corrected for the window's own (Boersma, 1993)."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -9,7 +10,7 @@ from pydantic import Field
 
 import speechecoc as se
 
-from .scales import Scale, fill_gaps, rescale
+from .tracks import Scale, TrackExtractor, after, fill_gaps, rescale, windows_at
 
 FLOOR_HZ = 65.0
 CEILING_HZ = 600.0
@@ -19,13 +20,13 @@ CONTEXT_SECONDS = PERIODS / FLOOR_HZ / 2
 BAND_HZ = 1500.0
 STEPS_PER_OCTAVE = 48
 VOICED = 0.45
+GRID = (10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 70.0, 80.0, 90.0)
+"""The places, in percent, that vote for a segment's register."""
 
 
-class Pitch(se.SegmentExtractor):
+class Pitch(TrackExtractor):
     """Tracks of F0, which is 0 where unvoiced, and of voicing strength from 0 to 1."""
 
-    points: Annotated[int, Field(ge=1, le=200)] = 16
-    """How many equal parts of the segment are measured, each at its centre."""
     floor_hz: Annotated[float, Field(ge=30, le=200)] = FLOOR_HZ
     ceiling_hz: Annotated[float, Field(ge=250, le=1200)] = CEILING_HZ
     values: Annotated[tuple[Literal["F0", "voicing"], ...], Field(min_length=1)] = ("F0", "voicing")
@@ -41,7 +42,7 @@ class Pitch(se.SegmentExtractor):
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
         hz, voicing = pitch_tracks(
-            xp, audio, segments, rate, self.points, self.floor_hz, self.ceiling_hz
+            xp, audio, segments, rate, self.places, self.floor_hz, self.ceiling_hz
         )
         voiced = hz * xp.astype(voicing > VOICED, xp.float64)
         if self.fill:
@@ -52,14 +53,14 @@ class Pitch(se.SegmentExtractor):
 
 
 def segment_f0(
-    xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int, points: int = 8
+    xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
 ) -> tuple[se.Array, se.Array]:
     """Each segment's F0 in Hz and its mean voicing strength, both float64 ``[n]``.
 
     The F0 is always within the range searched; it means little where the strength is low.
     Audio up to ``CONTEXT_SECONDS`` outside a segment is used.
     """
-    hz, voicing = pitch_tracks(xp, audio, segments, rate, points)
+    hz, voicing = pitch_tracks(xp, audio, segments, rate, GRID)
     weight = (voicing * voicing) * (voicing * voicing) + 1e-9
     mean = xp.sum(weight * xp.log(hz), axis=1) / xp.sum(weight, axis=1)
     return xp.exp(mean), xp.mean(voicing, axis=1)
@@ -70,35 +71,37 @@ def pitch_tracks(
     audio: se.Array,
     segments: se.Array,
     rate: int,
-    points: int,
+    percent: Sequence[float],
     floor_hz: float = FLOOR_HZ,
     ceiling_hz: float = CEILING_HZ,
 ) -> tuple[se.Array, se.Array]:
     """The likeliest F0 at each point and its strength, both float64 ``[n, points]``."""
     tables = _tables(rate, floor_hz, ceiling_hz)
     bins, steps = tables.cosines.shape[0], len(tables.octaves)
-    windows = se.segment_windows(xp, audio, segments, points, len(tables.taper))
-    power = xp.power_spectrum(xp.astype(windows, xp.float64), tables.taper, tables.n_fft, bins)
+    places, wanted = after(GRID, percent)
+    windows = windows_at(xp, audio, segments, places, len(tables.taper))
+    power = xp.power_spectrum(windows, tables.taper, tables.n_fft, bins)
     lags = xp.matmul(power, tables.cosines)
-    strength = xp.reshape(lags[:, 1:] / (lags[:, :1] + 1e-9), (-1, points, steps + 2))
+    strength = xp.reshape(lags[:, 1:] / (lags[:, :1] + 1e-9), (-1, len(places), steps + 2))
 
-    before, here, after = strength[:, :, :-2], strength[:, :, 1:-1], strength[:, :, 2:]
-    is_peak = xp.logical_and(here > before, here >= after)
+    lower, here, higher = strength[:, :, :-2], strength[:, :, 1:-1], strength[:, :, 2:]
+    is_peak = xp.logical_and(here > lower, here >= higher)
     peaks = xp.clip(here, 0.0, 1.0) * xp.astype(is_peak, xp.float64)
     # Every multiple of the period is as good a period, so shorter ones get a start.
     score = peaks * tables.preference
     # The whole segment votes for a register, which keeps single points from jumping an octave.
-    square = score * score
+    square = score[:, : len(GRID), :] * score[:, : len(GRID), :]
     votes = xp.matmul(xp.sum(square * square, axis=1), tables.spread)
     register = xp.gather(xp.asarray(tables.register), xp.argmax(votes, axis=1))
     best = xp.argmax(score * register[:, None, :], axis=2)[:, :, None]
 
     left, centre, right, voicing = (
-        xp.take_along_axis(part, best, axis=2)[:, :, 0] for part in (before, here, after, peaks)
+        xp.take_along_axis(part, best, axis=2)[:, :, 0] for part in (lower, here, higher, peaks)
     )
     shift = xp.clip(0.5 * (right - left) / xp.maximum(2 * centre - left - right, 1e-9), -0.5, 0.5)
     octaves = (xp.astype(best[:, :, 0], xp.float64) + shift) / STEPS_PER_OCTAVE
-    return floor_hz * xp.exp(float(np.log(2)) * octaves), voicing
+    hz = floor_hz * xp.exp(float(np.log(2)) * octaves)
+    return xp.gather(hz, wanted, axis=1), xp.gather(voicing, wanted, axis=1)
 
 
 class _Tables(NamedTuple):
