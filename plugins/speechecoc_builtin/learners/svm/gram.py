@@ -6,6 +6,7 @@ need no locks, and no value depends on which thread asked first.
 
 import threading
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,14 @@ from numpy.typing import NDArray
 import speechecoc as se
 
 from .kernels import Kernel
+from .rows import Rows
 
 TILE_ROWS = 512
 # A cache must hold a whole working set, whatever the budget.
 LEAST_CACHED_ROWS = 512
 # Columns this short need most of their kernel rows, and fetching them would cost more.
-SHORT_COLUMN_ROWS = 800
+SHORT_COLUMN_ROWS = 512
+SMALL_MATRIX_ROWS = 2_000
 
 
 @dataclass
@@ -42,23 +45,21 @@ class Gram:
     """The kernel matrix of rows sorted by class, within a budget of memory."""
 
     def __init__(
-        self,
-        kernel: Kernel,
-        left: NDArray[Any],
-        sizes: NDArray[Any],
-        code: NDArray[Any],
-        budget_bytes: int,
-        jobs: int,
+        self, kernel: Kernel, rows: Rows, dtype: Any, code: NDArray[Any], budget_bytes: int
     ) -> None:
-        self.kernel, self.left, self.right = kernel, left, kernel.right(left)
+        self.kernel, jobs = kernel, rows.jobs
+        self.left, self.right, self.diagonal = _factors(kernel, rows, dtype)
+        sizes = np.bincount(rows.y)
+        self.lengths = sizes @ (code != 0)
+        """The number of rows in each column."""
         self._edges = [0, *np.cumsum(sizes).tolist()]
         self._buffers = threading.local()
         self._whole: NDArray[Any] | None = None
         self.own_blocks: dict[int, NDArray[Any]] = {}
         """Each shared class's values against itself, by its first row."""
-        room = budget_bytes // left.itemsize
-        if len(left) ** 2 <= room and _mostly_shared(sizes, code):
-            self._whole = self._squares([(0, len(left))], jobs)[0]
+        room = budget_bytes // self.left.itemsize
+        if len(rows) ** 2 <= room and (len(rows) <= SMALL_MATRIX_ROWS or _uses(sizes, code) > 2.5):
+            self._whole = self._squares([(0, len(rows))], jobs)[0]
             return
         shared = []
         in_pairs = np.count_nonzero(code[:, np.count_nonzero(code, axis=0) == 2], axis=1)
@@ -68,7 +69,7 @@ class Gram:
                 shared.append((self._edges[k], self._edges[k + 1]))
                 spare -= int(sizes[k]) ** 2
         self.own_blocks = self._squares(shared, jobs)
-        longest = int((sizes @ (code != 0)).max())
+        longest = int(self.lengths.max())
         share = (spare + room // 4) // min(jobs, code.shape[1])
         self._cache_size = min(max(share, LEAST_CACHED_ROWS * longest), longest**2)
 
@@ -91,7 +92,22 @@ class Gram:
         # Fresh pages cost more than the values that fill them, so a thread keeps its buffer.
         if not hasattr(self._buffers, "cache"):
             self._buffers.cache = np.empty(self._cache_size, self.left.dtype)
-        return CachedRows(self, members, spans, self._buffers.cache)
+        if len(members) > SHORT_COLUMN_ROWS:
+            return CachedRows(self, members, spans, self._buffers.cache)
+        every = np.arange(len(members))
+        values = self._buffers.cache[: len(every) ** 2].reshape(len(every), -1)
+        self._assemble(spans, values)
+        return KernelRows(members, values, every, every, np.array([[0, len(every)]]))
+
+    def _assemble(self, spans: list[list[int]], values: NDArray[Any]) -> None:
+        """All values among the rows in ``spans``."""
+        parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *(b - a for a, b in spans)]))]
+        for k, (span, down) in enumerate(zip(spans, parts, strict=True)):
+            rows, own = slice(*span), self.own_blocks.get(span[0])
+            values[down, down] = self.compute(rows, rows) if own is None else own
+            for other, across in zip(spans[:k], parts, strict=False):
+                values[down, across] = block = self.compute(rows, slice(*other))
+                values[across, down] = block.T
 
     def compute(self, rows: slice | NDArray[Any], against: slice) -> NDArray[Any]:
         return self.kernel.link(se.NUMPY, self.left[rows] @ self.right[against].T)
@@ -116,12 +132,28 @@ class Gram:
         return squares
 
 
-def _mostly_shared(sizes: NDArray[Any], code: NDArray[Any]) -> bool:
-    """Whether the whole matrix is cheaper than the rows that each column would ask for."""
+def _factors(kernel: Kernel, rows: Rows, dtype: Any) -> tuple[NDArray[Any], ...]:
+    """The kernel's left and right factors of all rows, and its diagonal."""
+    with np.errstate(all="ignore"):
+        left, right = np.empty((2, len(rows), kernel.left(se.NUMPY, rows[:1]).shape[1]), dtype)
+    diagonal = np.empty(len(rows))
+
+    @np.errstate(all="ignore")
+    def fill(block: slice) -> None:
+        left[block] = kernel.left(se.NUMPY, rows[block])
+        right[block], diagonal[block] = kernel.right(left[block]), kernel.diagonal(left[block])
+        if not np.isfinite(diagonal[block].sum() + right[block, -1].sum()):
+            raise se.InputError("the SVM's kernel overflows: scale the features, or lower gamma")
+
+    rows.map(fill)
+    return left, right, diagonal
+
+
+def _uses(sizes: NDArray[Any], code: NDArray[Any]) -> float:
+    """In how many columns, on average, two rows of different classes meet."""
     present, squares = code != 0, sizes.astype(float) ** 2
     lengths = sizes.astype(float) @ present
-    uses = (lengths @ lengths - (squares @ present).sum()) / (sizes.sum() ** 2 - squares.sum())
-    return bool(uses > 2.5 or lengths.mean() <= SHORT_COLUMN_ROWS)
+    return (lengths @ lengths - (squares @ present).sum()) / (sizes.sum() ** 2 - squares.sum())
 
 
 class CachedRows(KernelRows):

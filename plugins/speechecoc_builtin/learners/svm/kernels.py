@@ -19,7 +19,8 @@ class Kernel:
     centre: NDArray[Any]
 
     def left(self, xp: se.Namespace, x: se.Array) -> se.Array:
-        return x - xp.constant(self.centre, like=x)
+        # A centre that float32 can hold is the same for blocks of either precision.
+        return x - xp.constant(self.centre.astype(np.float32), like=x)
 
     def right(self, left: NDArray[Any]) -> NDArray[Any]:
         return left

@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 import speechecoc as se
 
 from .kernels import Kernel
+from .rows import Rows
 from .solver import Solution
 
 # Kernel values for a block of rows and this many support vectors stay in the processor's cache.
 GROUP_VECTORS = 512
 # One more group costs about as much as this many more coefficients.
 GROUP_COST = 8_000
-PROBE_ROWS = 32
-SINGLE_PRECISION_ERROR = 4e-5
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,8 @@ class LinearScorer:
     biases: NDArray[Any]
 
     @classmethod
-    def of(cls, kernel: Kernel, x: NDArray[Any], solutions: Sequence[Solution]) -> Self:
-        weights = [each.beta @ (x[each.support] - kernel.centre) for each in solutions]
+    def of(cls, kernel: Kernel, rows: Rows, solutions: Sequence[Solution]) -> Self:
+        weights = [each.beta @ kernel.left(se.NUMPY, rows[each.support]) for each in solutions]
         return cls(kernel, np.stack(weights, axis=1), np.array([each.bias for each in solutions]))
 
     def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
@@ -53,25 +52,21 @@ class KernelScorer:
     biases: NDArray[Any]
 
     @classmethod
-    def of(
-        cls, kernel: Kernel, x: NDArray[Any], y: NDArray[Any], solutions: Sequence[Solution]
-    ) -> Self:
-        """In float64, from the training rows sorted by class ``y``."""
-        rows = np.concatenate([each.support for each in solutions])
-        order = np.argsort(rows, kind="stable")
+    def of(cls, kernel: Kernel, rows: Rows, solutions: Sequence[Solution]) -> Self:
+        """In float64."""
+        uses = np.concatenate([each.support for each in solutions])
+        order = np.argsort(uses, kind="stable")
         beta = np.concatenate([each.beta for each in solutions])[order]
         lengths = [len(each.support) for each in solutions]
         columns = np.repeat(np.arange(len(solutions)), lengths)[order]
-        support, vector = np.unique(rows[order], return_inverse=True)
+        support, vector = np.unique(uses[order], return_inverse=True)
         vectors, coefficients, served = [], [], []
-        for start, stop in _groups(y[support], vector, columns):
+        for start, stop in _groups(rows.y[support], vector, columns):
             entries = slice(*np.searchsorted(vector, [start, stop]))
             used, place = np.unique(columns[entries], return_inverse=True)
             block = np.zeros((stop - start, len(used)))
             block[vector[entries] - start, place] = beta[entries]
-            vectors.append(
-                kernel.right(kernel.left(se.NUMPY, x[support[start:stop]].astype(float)))
-            )
+            vectors.append(kernel.right(kernel.left(se.NUMPY, rows[support[start:stop]])))
             coefficients.append(block)
             served.append(used)
         terms = _terms(np.concatenate(served), len(solutions))
@@ -79,9 +74,8 @@ class KernelScorer:
             coefficients[-1] = np.pad(coefficients[-1], ((0, 0), (0, 1)))
         return cls(kernel, vectors, coefficients, terms, np.array([s.bias for s in solutions]))
 
-    def narrowed(self, x: NDArray[Any]) -> Self:
-        """In float32, which is twice as fast, if that hardly moves the scores of rows of ``x``."""
-        probe = x[:: max(len(x) // PROBE_ROWS, 1)].astype(np.float64)
+    def narrowed(self, probe: NDArray[Any], error: float) -> Self:
+        """In float32, which is twice as fast, if the scores of ``probe`` stay within ``error``."""
         with np.errstate(all="ignore"):
             single = replace(
                 self,
@@ -89,7 +83,6 @@ class KernelScorer:
                 coefficients=[each.astype(np.float32) for each in self.coefficients],
             )
             rough = single.scores(se.NUMPY, probe)
-        error = SINGLE_PRECISION_ERROR
         return single if np.allclose(rough, self.scores(se.NUMPY, probe), error, error) else self
 
     def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
