@@ -1,41 +1,28 @@
 """The common work of readers whose label files lie beside, or parallel to, their audio."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
 import speechecoc as se
 
 from .context import flag_overlaps, in_context
-from .folders import audio_near, find_files, first_files, pair_audio, root_of, shown, stem_key
+from .folders import (
+    AUDIO_SUFFIXES,
+    SURVEYED_FILES,
+    audio_near,
+    find_files,
+    first_files,
+    pair_audio,
+    root_of,
+    shown,
+    stem_key,
+)
 from .patterns import folder_fields, match_name, split_named
 from .text import peek
-
-# Names of a role or a slot, which different people fill in different recordings.
-_ROLE = re.compile(
-    r"((speaker|spkr?|talker|participant|subject|interviewe[re]|informant|respondent|caller|agent"
-    r"|customer|client|child|mother|father|parent|adult|teacher|student|doctor|patient|host|guest"
-    r"|experimenter|fieldworker|researcher|male|female|channel|left|right|unknown|default|other"
-    r"|chi|mot|fat|inv|int|par)[\s_#-]*(\d{0,2}|[a-d])|(s|sp|p|ch)?[\s_-]*\d|[a-d])",
-    re.IGNORECASE,
-)
-# A speaker has a channel if they are this much stronger there than in any other, relative to
-# the other speakers; the comparison does not depend on the channels' gains.
-OWN_CHANNEL_RATIO = 4.0
-LEVEL_SPANS = 60
-
-
-@dataclass
-class Voice:
-    """One speaker's labels in one recording."""
-
-    intervals: list[se.Interval]
-    words: list[se.Interval] = field(default_factory=list)
-    speaker: str | None = None
-    channel: int | None = None
+from .voices import Voice, is_role, strongest_channels
 
 
 @dataclass
@@ -45,15 +32,14 @@ class Annotation:
     path: Path
     """The label file, or for a file of many recordings the name that each would have alone."""
     tiers: list[se.Tier]
-    skipped: list[se.Skipped] = field(default_factory=list)
-
-
-def is_role(name: str) -> bool:
-    return bool(_ROLE.fullmatch(name))
+    voices: list[Voice] | None = None
+    """What to use, if that is not simply each tier."""
 
 
 class AlignedReader(se.Reader):
     suffixes: ClassVar[tuple[str, ...]]
+    many_recordings: ClassVar[bool] = False
+    """Whether one file labels a whole corpus, whose audio may be anywhere below it."""
 
     audio: str | None = None
     """The folder of the audio, if it is not with the labels."""
@@ -74,19 +60,24 @@ class AlignedReader(se.Reader):
         return True
 
     @abstractmethod
-    def parse(self, file: Path) -> list[Annotation]: ...
+    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
+        """The file's recordings. Whatever is left out or assumed is added to ``corpus``."""
 
     def voices(self, annotation: Annotation) -> list[Voice]:
-        return [Voice(tier.intervals) for tier in annotation.tiers]
+        return annotation.voices or [Voice(tier.intervals) for tier in annotation.tiers]
 
-    def label_files(self, path: Path) -> list[Path]:
+    def label_files(self, path: Path, corpus: se.Corpus) -> list[Path]:
         return find_files(path, self.suffixes)
 
-    def fields(self, names: Sequence[str]) -> Sequence[dict[str, str] | None]:
-        """What each label file's path says; ``None`` if it does not match the pattern."""
+    def fields(self, labels: list[str], audio: list[str]) -> Sequence[dict[str, str] | None]:
+        """What the paths of each label file and its audio say; ``None`` if they do not match."""
         if self.pattern is None:
-            return folder_fields(names)
-        return [match_name(self.pattern, name) for name in names]
+            return [a | b for a, b in zip(folder_fields(audio), folder_fields(labels), strict=True)]
+        found = [
+            [match_name(self.pattern, name) for name in pair]
+            for pair in zip(labels, audio, strict=True)
+        ]
+        return [second if first is None else first for first, second in found]
 
     def read(self, path: Path) -> se.Corpus:
         root, corpus = root_of(path), se.Corpus([])
@@ -94,18 +85,24 @@ class AlignedReader(se.Reader):
         if not path.is_dir():
             corpus.tiers = [tier for annotation in annotations for tier in annotation.tiers]
         folder = self._audio_folder(root)
-        audio = audio_near(path, folder)
-        paired = pair_audio([annotation.path for annotation in annotations], audio)
-        names = [shown(annotation.path, root) for annotation in annotations]
-        for annotation, name, fields in zip(annotations, names, self.fields(names), strict=True):
-            corpus.skipped += annotation.skipped
-            file = paired[annotation.path]
+        if self.many_recordings and folder is None:
+            audio = first_files(root, AUDIO_SUFFIXES, SURVEYED_FILES)
+        else:
+            audio = audio_near(path, folder)
+        paired = pair_audio(dict.fromkeys(annotation.path for annotation in annotations), audio)
+        found = []
+        for annotation in annotations:
+            name, file = shown(annotation.path, root), paired[annotation.path]
+            if isinstance(file, str):
+                cause = f"{file}; the option 'audio' names a folder of audio"
+                corpus.skipped.append(se.Skipped(name, cause))
+            else:
+                found.append((annotation, name, se.Recording(file, shown(file, folder or root))))
+        said = self.fields([item[1] for item in found], [item[2].name for item in found])
+        for (annotation, name, recording), fields in zip(found, said, strict=True):
             try:
-                if isinstance(file, str):
-                    raise se.InputError(f"{file}; the option 'audio' names a folder of audio")
                 if fields is None:
                     raise se.InputError(f"the name does not match '{self.pattern}'")
-                recording = se.Recording(file, shown(file, folder or root))
                 corpus.segments += self._segments(annotation, recording, fields, corpus.notes)
             except se.InputError as error:
                 corpus.skipped.append(se.Skipped(name, str(error)))
@@ -115,12 +112,12 @@ class AlignedReader(se.Reader):
         return corpus
 
     def _annotations(self, path: Path, corpus: se.Corpus) -> Iterator[Annotation]:
-        files = self.label_files(path)
+        files = self.label_files(path, corpus)
         if not files:
             raise se.InputError(f"{path}: no {' or '.join(self.suffixes)} files to read")
         for file in files:
             try:
-                yield from self.parse(file)
+                yield from self.parse(file, corpus)
             except se.InputError as error:
                 if file == path:
                     raise
@@ -202,40 +199,8 @@ class AlignedReader(se.Reader):
             for voice in voices
         ]
         if len(voices) > 1 and None in channels and se.audio_info(recording.path).channels > 1:
-            found = _strongest_channels(voices, recording.path)
+            found = strongest_channels(voices, recording.path)
             channels = [f if c is None else c for c, f in zip(channels, found, strict=True)]
             if any(channel is not None for channel in found):
                 notes.append("Speakers who are much stronger in one channel are read from it.")
         return channels
-
-
-def _strongest_channels(voices: list[Voice], path: Path) -> list[int | None]:
-    """Each speaker's own channel, judged where they speak alone. Tier order proves nothing."""
-    import numpy as np
-
-    recording = se.Recording(path, path.name)
-    speech = flag_overlaps(
-        [
-            se.Segment(recording, *interval, speaker=str(index))
-            for index, voice in enumerate(voices)
-            for interval in voice.intervals
-            if not se.is_silence(interval.label)
-        ]
-    )
-    rows = []
-    for index in range(len(voices)):
-        own = [segment for segment in speech if segment.speaker == str(index)]
-        alone = [segment for segment in own if not segment.extra] or own
-        sample = alone[:: max(1, len(alone) // LEVEL_SPANS)]
-        rows.append(se.channel_power(path, [(s.start, s.end or s.start) for s in sample]))
-    power = np.array(rows) + 1e-12
-    share = power / power.max(axis=0)
-    ranked = np.sort(share, axis=1)
-    clear = ranked[:, -1] > OWN_CHANNEL_RATIO * ranked[:, -2]
-    if not clear.any() and len(voices) == power.shape[1] and _always_together(speech):
-        return list(range(len(voices)))  # Levels cannot tell, so the aligners' convention does.
-    return [int(row.argmax()) if own else None for row, own in zip(share, clear, strict=True)]
-
-
-def _always_together(speech: list[se.Segment]) -> bool:
-    return all(segment.extra for segment in speech)

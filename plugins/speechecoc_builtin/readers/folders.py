@@ -23,6 +23,8 @@ _CONTAINER = re.compile(
     r"|label|annotation|align(ed|ment)?|output|input|phn|mono|full)s?([_-]?(\d+k?|files))?",
     re.IGNORECASE,
 )
+# What people add to a recording's name to name its labels.
+_ADDITION = re.compile(r"[_. -](phones?|labels?|align(ed|ment)?|corrected|checked|maus|mfa|fave)$")
 
 
 def walk(path: Path) -> Iterator[str]:
@@ -103,10 +105,11 @@ def pair_audio(labels: Collection[Path], audio: Iterable[Path]) -> dict[Path, Pa
     paired: dict[Path, Path | str] = {}
     claims: dict[Path, list[tuple[int, Path]]] = defaultdict(list)
     for label in labels:
-        stem = stem_key(label)
+        exact = stem_key(label) in by_stem
+        stem = stem_key(label) if exact else _ADDITION.sub("", stem_key(label))
         paired[label] = beside.get((label.parent, stem), "no audio of the same name")
         if isinstance(paired[label], Path):
-            claims[beside[label.parent, stem]].append((len(label.parts), label))
+            claims[beside[label.parent, stem]].append((len(label.parts) + exact, label))
             continue
         rivals = {beside[file.parent, stem] for file in by_stem.get(stem, ())}
         if label.parent in with_audio:

@@ -6,10 +6,11 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation, Voice, is_role
+from .aligned import AlignedReader, Annotation
 from .folders import first_files
 from .praat import read_textgrid
 from .text import peek
+from .voices import Voice, is_role
 
 WORDS = "words?|ort(?:-mau)?|wrd"
 # Where a file has several of these, the first is used.
@@ -32,7 +33,7 @@ class TextGrids(AlignedReader):
             re.match(r'[^\n]*"ooTextFile.*\s.*"TextGrid"', peek(path, 256))
         )
 
-    def parse(self, file: Path) -> list[Annotation]:
+    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
         return [Annotation(file, read_textgrid(file))]
 
     def voices(self, annotation: Annotation) -> list[Voice]:

@@ -1,0 +1,180 @@
+"""Kaldi data folders."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import speechecoc as se
+
+from .context import TOUCHING_SECONDS, flag_overlaps, in_context
+from .ctm import channel_index, read_ctm
+from .folders import find_files, first_files, shown
+from .lines import is_time, numbered_lines, to_time
+from .patterns import HELD_OUT, SPLITS
+from .text import read_text
+from .wav_scp import audio_entry
+
+SCP = "wav.scp"
+
+
+class Kaldi(se.Reader):
+    """A Kaldi data folder: wav.scp, segments, utt2spk, and a CTM or else text for labels."""
+
+    ctm: str | None = None
+    """The alignment, if it is not the folder's one CTM, or its one with "phone" in the name."""
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        if path.is_dir():
+            return bool(first_files(path, (SCP,), 1))
+        named = path.name in (SCP, "segments", "text", "utt2spk") or _is_ctm(path)
+        return named and (path.parent / SCP).is_file()
+
+    def read(self, path: Path) -> se.Corpus:
+        if not path.is_dir():
+            return self._folder(path.parent, path if _is_ctm(path) else None)
+        if (path / SCP).is_file():
+            return self._folder(path, None)
+        folders = [file.parent for file in find_files(path, (SCP,))]
+        parts = [f for f in folders if f.parent == path and f.name.lower() in {*SPLITS, *HELD_OUT}]
+        if not parts:
+            found = ", ".join(shown(folder, path) for folder in folders[:20])
+            raise se.InputError(f"{path}: no {SCP}" + (f"; name one of {found}" if found else ""))
+        whole = se.Corpus([], notes=[f"Read {', '.join(folder.name for folder in parts)}."])
+        splits = [SPLITS.get(folder.name.lower(), "train") for folder in parts]
+        for folder, split in zip(parts, splits, strict=True):
+            part, known = self._folder(folder, None), split if len(set(splits)) > 1 else None
+            whole.segments += [replace(segment, split=known) for segment in part.segments]
+            if twice := whole.utterances.keys() & part.utterances.keys():
+                raise se.InputError(
+                    f"{folder}: the utterance {min(twice)} is in another folder too"
+                )
+            whole.utterances |= {k: replace(u, split=known) for k, u in part.utterances.items()}
+            whole.skipped += part.skipped
+            whole.notes += [note for note in part.notes if note not in whole.notes]
+        return whole
+
+    def _folder(self, folder: Path, given: Path | None) -> se.Corpus:
+        corpus = se.Corpus([])
+        recordings = {}
+        for key, entry in _table(folder / SCP).items():
+            try:
+                recordings[key] = audio_entry(entry, folder)
+            except se.InputError as error:
+                corpus.skipped.append(se.Skipped(f"{SCP}: {key}", str(error)))
+        sources = _utterances(folder, recordings, corpus)
+        alignment = given or self._alignment(folder)
+        if alignment is None:
+            corpus.segments = list(corpus.utterances.values())
+            if any(segment.label for segment in corpus.segments):
+                corpus.notes.append("There is no CTM, so each utterance's text is its label.")
+        else:
+            _align(alignment, folder, sources, corpus, keep_tiers=given is not None)
+        corpus.segments = flag_overlaps(corpus.segments)
+        return corpus
+
+    def _alignment(self, folder: Path) -> Path | None:
+        if self.ctm is not None:
+            return folder / self.ctm if (folder / self.ctm).is_file() else Path(self.ctm)
+        found = sorted(file for file in folder.iterdir() if _is_ctm(file))
+        found = [file for file in found if "phone" in file.name.lower()] or found
+        if len(found) > 1:
+            names = " or ".join(file.name for file in found)
+            raise se.InputError(f"{folder}: say with the option 'ctm' whether to use {names}")
+        return found[0] if found else None
+
+
+def _is_ctm(file: Path) -> bool:
+    return file.name.lower().rpartition(".")[2] == "ctm" and file.is_file()
+
+
+def _table(file: Path, required: bool = True) -> dict[str, str]:
+    """The rest of each line, by its first word."""
+    table: dict[str, str] = {}
+    for number, line in numbered_lines(read_text(file) if required or file.is_file() else ""):
+        key, rest = [*line.split(None, 1), ""][:2]
+        if table.setdefault(key, rest) != rest:
+            raise se.InputError(f"{file}, line {number}: '{key}' is listed twice")
+    return table
+
+
+def _utterances(
+    folder: Path, recordings: dict[str, se.Recording], corpus: se.Corpus
+) -> dict[str, list[str]]:
+    """Fill in the utterances, and return their ids by recording, in time order."""
+    speakers, texts = _table(folder / "utt2spk", False), _table(folder / "text", False)
+    spans = _table(folder / "segments", False) or {key: key for key in recordings}
+    # Kaldi's way to say that speakers are unknown is to give each utterance its own.
+    if all(key == speaker for key, speaker in speakers.items()):
+        speakers = {}
+    sources = defaultdict(list)
+    for key, span in spans.items():
+        source, *rest = span.split() or [""]
+        times = rest[:2] or ["0", "-1"]
+        if source not in recordings:
+            corpus.skipped.append(se.Skipped(f"segments: {key}", f"no usable recording '{source}'"))
+        elif len(times) < 2 or not all(map(is_time, times)):
+            corpus.skipped.append(se.Skipped(f"segments: {key}", f"no start and end in '{span}'"))
+        else:
+            start, end = map(to_time, times)
+            recording = recordings[source]
+            if rest[2:]:
+                recording = replace(recording, channel=channel_index(rest[2], first=0))
+            label = " ".join(texts.get(key, "").split()) or None
+            corpus.utterances[key] = se.Segment(
+                recording, start, None if end == -1 else end, label, speakers.get(key)
+            )
+            sources[source].append(key)
+    return {
+        source: sorted(keys, key=lambda key: corpus.utterances[key].start)
+        for source, keys in sources.items()
+    }
+
+
+def _align(
+    file: Path, folder: Path, sources: dict[str, list[str]], corpus: se.Corpus, keep_tiers: bool
+) -> None:
+    """Add the CTM's segments. Its times count from the utterance or recording that it names."""
+    tracks, _ = read_ctm(file, corpus)
+    if keep_tiers:
+        corpus.tiers = [se.Tier(" ".join(key), intervals) for key, intervals in tracks.items()]
+    sides = _table(folder / "reco2file_and_channel", False)
+    source_of = {tuple(side.split()): source for source, side in sides.items()}
+    aligned = set()
+    for (name, channel), intervals in tracks.items():
+        source = source_of.get((name, channel), name)
+        relative = name in corpus.utterances and source == name
+        keys = [name] if relative else sources.get(source, [])
+        if not keys:
+            corpus.skipped.append(
+                se.Skipped(file.name, f"no usable utterance or recording '{name}'")
+            )
+            continue
+        starts = [corpus.utterances[key].start for key in keys]
+        offset = starts[0] if relative else 0.0
+        for (start, end, label), extra in in_context(intervals):
+            start, end = round(start + offset, 9), round(end + offset, 9)
+            latest = max(bisect_right(starts, (start + end) / 2), 1)
+            # Utterances may overlap, so the one that began last need not be the one that holds it.
+            holding = (
+                keys[i]
+                for i in range(latest - 1, max(latest - 10, -1), -1)
+                if (corpus.utterances[keys[i]].end or end) > end - TOUCHING_SECONDS
+            )
+            key = next(holding, keys[latest - 1])
+            aligned.add(key)
+            holder = corpus.utterances[key]
+            corpus.segments.append(
+                se.Segment(holder.recording, start, end, label, holder.speaker, extra=extra)
+            )
+    corpus.skipped += [
+        se.Skipped(
+            unit.recording.name, f"utterance {key} is not in {file.name}", unit.start, unit.end
+        )
+        for key, unit in corpus.utterances.items()
+        if key not in aligned
+    ]
+    corpus.utterances = {
+        key: replace(unit, label=None) for key, unit in corpus.utterances.items() if key in aligned
+    }

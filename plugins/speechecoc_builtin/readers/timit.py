@@ -1,0 +1,119 @@
+"""TIMIT, and corpora laid out like it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, Literal
+
+import speechecoc as se
+
+from .aligned import AlignedReader, Annotation
+from .folders import first_files
+from .lines import first_line, numbered_lines, timed_fields
+from .patterns import SPLITS
+from .text import peek, read_text
+from .voices import Voice
+
+RATE_HZ = 16_000
+_CORE = """
+    fdhc0 felc0 fjlm0 fmgd0 fmld0 fnlp0 fpas0 fpkt0 mbpm0 mcmj0 mdab0 mgrt0
+    mjdh0 mjln0 mjmp0 mklt0 mlll0 mlnt0 mnjm0 mpam0 mtas1 mtls0 mwbt0 mwew0
+"""
+_DEVELOPMENT = """
+    fadg0 faks0 fcal1 fcmh0 fdac1 fdms0 fdrw0 fedw0 fgjd0 fjem0 fjmg0 fjsj0 fkms0
+    fmah0 fmml0 fnmr0 frew0 fsem0 majc0 mbdg0 mbns0 mbwm0 mcsh0 mdlf0 mdls0 mdvc0
+    mers0 mgjf0 mglb0 mgwt0 mjar0 mjfc0 mjsw0 mmdb1 mmdm2 mmjr0 mmwh0 mpdf0 mrcs0
+    mreb0 mrjm4 mrjr0 mroa0 mrtk0 mrws1 mtaa0 mtdt0 mteb0 mthc0 mwjg0
+"""
+TEST_SPEAKERS = {"core": frozenset(_CORE.split()), "dev": frozenset(_DEVELOPMENT.split())}
+
+
+class Timit(AlignedReader):
+    """TIMIT's TRAIN and TEST folders of .PHN, .WRD and .WAV files, in either letter case."""
+
+    suffixes: ClassVar[tuple[str, ...]] = (".phn",)
+
+    test_set: Literal["complete", "core", "dev"] = "complete"
+    """All of TEST, its 24 core speakers, or the usual 50 for development."""
+    sa_sentences: bool = False
+    """Whether to keep SA1 and SA2, which everyone reads and which therefore flatter scores."""
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        words = [] if path.is_dir() else first_files(path, (".wrd",))
+        return super().recognises(path) or any(cls.fits(peek(file)) for file in words)
+
+    @classmethod
+    def fits(cls, start: str) -> bool:
+        return bool(re.match(r"\d+\s+\d+\s+\S", first_line(start)))
+
+    def label_files(self, path: Path, corpus: se.Corpus) -> list[Path]:
+        files = super().label_files(path, corpus)
+        if not path.is_dir():
+            return files
+        kept = [
+            file for file in files if self.sa_sentences or file.stem.lower() not in ("sa1", "sa2")
+        ]
+        if len(kept) < len(files):
+            corpus.notes.append(
+                f"{len(files) - len(kept):,} SA sentences are left out (option sa_sentences)."
+            )
+        if self.test_set == "complete":
+            return kept
+        tests = {file for file in kept if _split(file.relative_to(path).parts) == "test"}
+        wanted = {f for f in tests if f.parent.name.lower() in TEST_SPEAKERS[self.test_set]}
+        if not wanted:
+            raise se.InputError(
+                f"{path}: no speaker of TIMIT's {self.test_set} test set is in TEST"
+            )
+        corpus.notes.append(
+            f"{len(tests - wanted):,} TEST sentences outside the {self.test_set} set are left out."
+        )
+        return [file for file in kept if file in wanted or file not in tests]
+
+    def fields(self, labels: list[str], audio: list[str]) -> Sequence[dict[str, str] | None]:
+        if self.pattern is not None:
+            return super().fields(labels, audio)
+        folders = [name.split("/")[:-1] for name in labels]
+        splits = [_split(parts) for parts in folders]
+        both = {"train", "test"} <= set(splits)
+        return [
+            ({"speaker": parts[-1]} if parts and parts[-1].lower() not in SPLITS else {})
+            | ({"split": split} if both else {})
+            for parts, split in zip(folders, splits, strict=True)
+        ]
+
+    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
+        phones, words = _samples(file), _sibling(file, ".wrd")
+        rate = _rate(file, max((phone.end for phone in phones), default=0))
+        phones, words_seconds = (
+            [se.Interval(start / rate, end / rate, label) for start, end, label in tier]
+            for tier in (phones, _samples(words) if words else [])
+        )
+        return [Annotation(file, [se.Tier("phones", phones)], [Voice(phones, words_seconds)])]
+
+
+def _split(parts: Sequence[str]) -> str:
+    return next((SPLITS[part.lower()] for part in parts if part.lower() in SPLITS), "")
+
+
+def _sibling(file: Path, suffix: str) -> Path | None:
+    spellings = (file.with_suffix(suffix), file.with_suffix(suffix.upper()))
+    return next((other for other in spellings if other.is_file()), None)
+
+
+def _samples(file: Path) -> list[se.Interval]:
+    rows = (se.Interval(*timed_fields(file, *line)) for line in numbered_lines(read_text(file)))
+    return [row for row in rows if row.label]
+
+
+def _rate(file: Path, last_sample: float) -> int:
+    """Resampled copies of TIMIT keep its 16 kHz labels, while other corpora count at their own."""
+    audio = _sibling(file, ".wav") or _sibling(file, ".flac") or _sibling(file, ".sph")
+    try:
+        info = se.audio_info(audio) if audio else None
+    except se.InputError:
+        info = None  # Checking the segments reports it.
+    if info is None:
+        return RATE_HZ
+    return min(RATE_HZ, info.rate, key=lambda rate: abs(last_sample / rate - info.seconds))
