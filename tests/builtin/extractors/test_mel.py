@@ -55,6 +55,13 @@ def test_early_frames_do_not_change_when_loud_audio_follows():
     np.testing.assert_allclose(followed[: len(alone)], alone, atol=1e-3)
 
 
+def test_bands_end_at_half_the_sample_rate():
+    asked, default = (se.make("extractor", "log_mel", high_hz=hz) for hz in (7000, None))
+    np.testing.assert_array_equal(
+        framed(asked, noise(800), 8000), framed(default, noise(800), 8000)
+    )
+
+
 def test_silence_lies_on_the_floor():
     values = framed(se.make("extractor", "log_mel", floor_db=-70), np.zeros(800, np.float32))
     np.testing.assert_allclose(values, -70, atol=1e-4)
@@ -71,8 +78,7 @@ def test_the_graph_agrees_with_numpy(name):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"high_hz": 9000}, "at most 8000"),
-        ({"low_hz": 8000}, "low_hz must be below"),
+        ({"low_hz": 8000}, "end the bands at 8000 Hz"),
         ({"bands": 400}, "fewer bands"),
         ({"bands": 10}, "10 bands cannot give 13"),
     ],

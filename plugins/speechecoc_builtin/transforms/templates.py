@@ -1,0 +1,127 @@
+"""Tracks compared with a template of each class, however their timing differs.
+
+A template is a left-to-right chain of mean vectors, trained by segmental k-means (Juang and
+Rabiner, 1990).
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+import speechecoc as se
+
+from .discriminant import group_means
+
+SAMPLE_ROWS = 20_000
+REALIGNMENTS = 3
+ORDERS = 3
+"""Each point has its values, their slopes and their curvatures."""
+UNREACHABLE = 1e9
+# Costs are squared distances per feature, in within-state variances.
+SKIP_COST = 0.2
+TEMPERATURE = 0.2
+
+
+@dataclass(frozen=True)
+class Matching:
+    points: int
+    offset: NDArray[Any]
+    factor: NDArray[Any]
+    means: NDArray[Any]
+    """``[classes, states, features]``, scaled so that a cost is a plain squared distance."""
+
+    def apply(self, xp: se.Namespace, x: se.Array) -> se.Array:
+        classes, states, features = self.means.shape
+        by_state = self.means.transpose(1, 0, 2).reshape(-1, features)
+
+        def block(rows: se.Array) -> se.Array:
+            tracks = _with_slopes(xp, xp.astype(rows, xp.float64), self.points)
+            tracks = (tracks - self.offset) * self.factor
+            # A point's own squared length adds the same to every path of every class.
+            costs = xp.matmul(tracks, -2 * by_state.T) + (by_state**2).sum(axis=1)
+            costs = xp.reshape(costs, (-1, self.points, states, classes))
+            ends = _cheapest_paths(xp, costs)[-1][:, -2:, :]
+            logits = xp.reshape(xp.min(ends, axis=1), (-1, classes)) / (-TEMPERATURE * self.points)
+            return xp.astype(xp.exp(logits - xp.max(logits, axis=1, keepdims=True)), rows.dtype)
+
+        return xp.map_blocks(block, x, rows=max(1, 1024 // classes))
+
+
+class Templates(se.RowTransform):
+    """The likeness of unpooled tracks to each class, after aligning them in time; 1 is the best."""
+
+    points: Annotated[int, Field(ge=4, le=200)] = 32
+    """The extractor's ``points``: a row is this many points laid end to end."""
+    states: Annotated[int, Field(ge=3, le=200)] = 12
+    """The length of a template."""
+
+    def fit(self, examples: se.Examples) -> Matching:
+        width = examples.x.shape[1]
+        if width % self.points:
+            raise se.InputError(
+                f"templates: {width} features are not tracks of {self.points} points. Give the "
+                "transform and its one extractor the same 'points', and no 'pool'"
+            )
+        if self.states > self.points:
+            raise se.InputError(f"templates: {self.points} points cannot fill {self.states} states")
+        sample = examples.sample(SAMPLE_ROWS)
+        tracks = _with_slopes(se.NUMPY, sample.x.astype(np.float64), self.points)
+        offset = tracks.mean(axis=(0, 1))
+        tracks -= offset
+        features, classes = len(offset), examples.y.max() + 1
+        flat = tracks.reshape(-1, features)
+        least_variance = 1e-3 * flat.var(axis=0) + 1e-12
+        path = np.arange(self.points) * self.states // self.points
+        for remaining in range(REALIGNMENTS, -1, -1):
+            cells = (sample.y[:, None] * self.states + path).ravel()
+            means = group_means(flat, cells, classes * self.states)
+            # Variances of each state's own, or covariances, fit the training speakers too well.
+            factor = (features * ((flat - means[cells]).var(axis=0) + least_variance)) ** -0.5
+            means = means.reshape(classes, self.states, features) * factor
+            if remaining:
+                path = _align(tracks * factor, means[sample.y])
+        return Matching(self.points, offset, factor, means)
+
+
+def _with_slopes(xp: se.Namespace, x: se.Array, points: int) -> se.Array:
+    """``[n, points * d]`` to ``[n, points, ORDERS * d]``."""
+    identity, index = np.eye(points), np.arange(points)
+    slope = sum(lag * identity[np.clip(index + lag, 0, points - 1)] for lag in (-2, -1, 1, 2)) / 10
+    tracks = xp.reshape(x, (-1, points, x.shape[1] // points))
+    orders = [tracks]
+    for _ in range(ORDERS - 1):
+        orders.append(xp.matmul(xp.constant(slope, like=x), orders[-1]))
+    return xp.concat(orders, axis=2)
+
+
+def _cheapest_paths(xp: se.Namespace, costs: se.Array) -> list[se.Array]:
+    """For each point of ``[n, points, states, k]``, the least cost of reaching each state.
+
+    A path starts in one of the first two states, and then stays, steps or skips one state.
+    """
+    _, points, states, _ = costs.shape
+    index = np.arange(states)
+    sources = np.maximum(index - np.arange(3)[:, None], 0)
+    tolls = np.array([0, 0, SKIP_COST])[:, None, None]
+    totals = [costs[:, 0, :, :] + np.where(index < 2, 0, UNREACHABLE)[:, None]]
+    for point in range(1, points):
+        arrivals = xp.gather(totals[-1], sources, axis=1) + tolls
+        totals.append(xp.min(arrivals, axis=1) + xp.gather(costs, np.array(point), axis=1))
+    return totals
+
+
+def _align(tracks: NDArray[Any], means: NDArray[Any]) -> NDArray[Any]:
+    """``[n, points]``: the states on the cheapest path of each track through its own template."""
+    costs = (means**2).sum(axis=2)[:, None, :] - 2 * tracks @ means.transpose(0, 2, 1)
+    *earlier, last = (total[:, :, 0] for total in _cheapest_paths(se.NUMPY, costs[..., None]))
+    path = [means.shape[1] - 2 + last[:, -2:].argmin(axis=1)]
+    for total in reversed(earlier):
+        sources = np.maximum(path[-1][:, None] - np.arange(3), 0)
+        move = (np.take_along_axis(total, sources, axis=1) + np.array([0, 0, SKIP_COST])).argmin(
+            axis=1
+        )
+        path.append(np.maximum(path[-1] - move, 0))
+    return np.stack(path[::-1], axis=1)
