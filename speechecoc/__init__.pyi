@@ -16,6 +16,7 @@ from .ecoc.adapter import EstimatorLearner as EstimatorLearner
 from .ecoc.bounds import Bounds as Bounds
 from .ecoc.bounds import all_pairs_bounds as all_pairs_bounds
 from .ecoc.bounds import error_bounds as error_bounds
+from .ecoc.calibration import fit_softmax as fit_softmax
 from .ecoc.classifier import ECOCClassifier as ECOCClassifier
 from .ecoc.distortion import DistortionDecoder as DistortionDecoder
 from .ecoc.distortion import HammingDecoder as HammingDecoder
@@ -27,6 +28,9 @@ from .ecoc.matrix import is_one_vs_all as is_one_vs_all
 from .ecoc.matrix import two_sided as two_sided
 from .errors import InputError as InputError
 from .errors import did_you_mean as did_you_mean
+from .experiment.result import Experiment as Experiment
+from .experiment.result import Result as Result
+from .experiment.running import run as run
 from .features.chain import fit_chain as fit_chain
 from .features.pooled import Pooled as Pooled
 from .features.pooled import segment_windows as segment_windows
@@ -56,6 +60,11 @@ from .limits import MAX_COLUMNS as MAX_COLUMNS
 from .limits import MAX_LABEL_FILE_BYTES as MAX_LABEL_FILE_BYTES
 from .limits import MAX_NOMINAL_VALUES as MAX_NOMINAL_VALUES
 from .limits import MAX_TABLE_BYTES as MAX_TABLE_BYTES
+from .measurement.measuring import measure as measure
+from .measurement.result import Measurements as Measurements
+from .prediction.predicting import predict as predict
+from .runtime import Model as Model
+from .runtime import ModelError as ModelError
 from .threads import map_threads as map_threads
 from .xp import NUMPY as NUMPY
 from .xp import Array as Array

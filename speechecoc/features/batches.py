@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..corpus.checking import cause_of
 from ..corpus.records import Recording
 from ..errors import InputError
 from .pieces import cut, join
@@ -49,8 +50,3 @@ def map_segments(
     if waiting:
         flush()
     return [failures.get(owner) or np.stack(found) for owner, found in enumerate(rows)]
-
-
-def cause_of(error: Exception, recording: Recording) -> str:
-    """The message without the file's name, which a list of skipped files has in its own column."""
-    return str(error).removeprefix(f"{recording.path}: ")

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..corpus.checking import cause_of
 from ..corpus.records import Recording, Segment, Skipped
 from ..errors import InputError
 from ..host.protocols import SegmentExtractor
 from ..parallel import map_tasks
 from ..xp import NUMPY
 from . import cache
-from .batches import cause_of, map_segments
+from .batches import map_segments
 from .frames import FrameFeatures
 from .pieces import by_recording, cut, in_tasks, sample_bounds
 
@@ -110,6 +111,9 @@ def _frames(features: FrameFeatures, read_rate: int, requests: Sequence[Request]
                 parts[utterance].append(features.block(NUMPY, piece, margin, count))
         except InputError as error:
             outcomes.append(cause_of(error, recording))
+            continue
+        if not all(np.isfinite(block).all() for part in parts for block in part):
+            outcomes.append("its features are not finite")
             continue
         whole = [features.transformed(NUMPY, np.concatenate(part)) for part in parts]
         outcomes.append(

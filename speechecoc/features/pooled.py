@@ -1,6 +1,9 @@
 """Any extractor as one row of features per segment."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import Field
 
 from ..host.protocols import Extractor, FrameExtractor, Pooling, SegmentExtractor
 from ..xp import Array, Namespace
@@ -16,7 +19,7 @@ class Pooled(SegmentExtractor):
     extractor: Extractor
     pool: Pooling | None = None
     """Without one, the tracks are laid end to end."""
-    points: int = 16
+    points: Annotated[int, Field(ge=1, le=1000)] = 16
 
     @property
     def context_seconds(self) -> float:

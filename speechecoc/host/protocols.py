@@ -89,6 +89,8 @@ class Transform(Plugin, ABC):
 
 
 class Mapping(Protocol):
+    """A fitted transform. One that keeps nominal features has ``levels``, as ``Examples`` does."""
+
     def apply(self, xp: Namespace, x: Array) -> Array:
         """``[n, d]`` to ``[n, e]``, each row on its own."""
 

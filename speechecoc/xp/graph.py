@@ -105,7 +105,7 @@ class GraphNamespace(Namespace):
 
         stacked = op.loop(blocks, op.const([True]), body=body)
         joined = tuple(
-            ndx.asarray(op.slice(_var(_rows_like(var, result)), first_axis, count, first_axis))
+            _rows_like(op.slice(_var(_rows_like(var, result)), first_axis, count), result)
             for var, result in zip(
                 stacked, results if isinstance(results, tuple) else [results], strict=True
             )

@@ -1,0 +1,1 @@
+"""Running a recipe: data, splits, training, evaluation and what is written."""

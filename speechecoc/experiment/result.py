@@ -1,0 +1,169 @@
+"""What a run returns, and the files that it writes."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..export.fronts import FrameFront, TableFront
+from ..host.protocols import StudyResult
+from ..outputs import atomic, refuse_existing, write_csv, write_text
+from ..recipe.schema import Recipe
+from ..report.page import Section, write_page
+from .dataset import Dataset
+from .evaluation import Evaluation
+from .exporting import export_model
+from .splits import Splits
+
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.figure import Figure
+
+FILES = ("metrics.json", "predictions.csv", "report.html", "recipe.toml", "model.onnx", "figures")
+
+
+def refuse_used_folder(out: Path, overwrite: bool) -> None:
+    refuse_existing((out / name for name in FILES), overwrite)
+
+
+@dataclass
+class Result:
+    """The outcome of a recipe. Figures and the model file are made when first asked for."""
+
+    title: str
+    recipe: Recipe
+    metrics: dict[str, Any]
+
+    @property
+    def sections(self) -> list[Section]:
+        """The report."""
+        raise NotImplementedError
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """Every plot of the report, by caption."""
+        return {name: figure for part in self.sections for name, figure in part.figures.items()}
+
+    def save(self, out: str | PathLike[str], overwrite: bool = False) -> None:
+        import tomli_w
+
+        folder = Path(out)
+        refuse_used_folder(folder, overwrite)
+        write_text(folder / "recipe.toml", tomli_w.dumps(self.recipe.resolved()))
+        try:
+            self._save_own(folder)
+        finally:  # A failed export must not cost the evaluation.
+            text = json.dumps(self.metrics, indent=1, ensure_ascii=False)
+            write_text(folder / "metrics.json", text + "\n")
+            write_page(folder / "report.html", self.title, self.sections, folder / "figures")
+
+    def _save_own(self, folder: Path) -> None:
+        for name in ("predictions.csv", "model.onnx"):  # An overwritten run's would mislead.
+            (folder / name).unlink(missing_ok=True)
+
+
+@dataclass
+class StudyOutcome(Result):
+    study: StudyResult
+
+    @property
+    def sections(self) -> list[Section]:
+        return [Section("Results", self.study.notes, dict(self.study.tables), self.study.figures)]
+
+
+@dataclass
+class Experiment(Result):
+    dataset: Dataset
+    splits: Splits
+    evaluation: Evaluation
+    export_obstacle: str | None
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        from ..report.sections import experiment_sections
+
+        return experiment_sections(self)
+
+    @cached_property
+    def model(self) -> bytes | None:
+        """The ONNX file, or ``None`` if a plugin cannot be exported."""
+        if self.export_obstacle:
+            return None
+        pipeline = self.evaluation.final.pipeline
+        content, self.metrics["export_difference"] = export_model(
+            self.kept_recipe, self.dataset, self.splits, pipeline
+        )
+        return content
+
+    @property
+    def kept_recipe(self) -> Recipe:
+        """The recipe with what the search chose for the kept model."""
+        return self.evaluation.final.recipe
+
+    @cached_property
+    def predictions(self) -> "pandas.DataFrame":
+        """A row for each tested segment, table row or frame."""
+        import pandas
+
+        header, *rows = self._prediction_rows()
+        return pandas.DataFrame(rows, columns=header)
+
+    def _save_own(self, folder: Path) -> None:
+        super()._save_own(folder)
+        rows = self._prediction_rows()
+        write_csv(folder / "predictions.csv", next(rows), rows)
+        if self.model is not None:
+            with atomic(folder / "model.onnx") as temporary:
+                temporary.write_bytes(self.model)
+
+    def _prediction_rows(self) -> Iterator[list[Any]]:
+        dataset, evaluation = self.dataset, self.evaluation
+        classes, speakers = dataset.classes, dataset.items.speakers
+        where = ["row"] if isinstance(dataset.front, TableFront) else ["audio", "start", "end"]
+        # Every class's probability for every frame would be gigabytes.
+        frames = isinstance(dataset.front, FrameFront)
+        names = ["probability"] if frames else [f"p_{name}" for name in classes]
+        yield [*where, "label", "predicted", "speaker", "fold", *names]
+        rows, probabilities = evaluation.rows, evaluation.probabilities
+        if frames:
+            probabilities = probabilities.max(axis=1, keepdims=True)
+        for place, truth, guess, item, fold, shares in zip(
+            self.places(rows),
+            dataset.examples.y[rows].tolist(),
+            evaluation.predicted[0].tolist(),
+            dataset.item[rows].tolist(),
+            self.splits.fold[rows].tolist(),
+            probabilities.astype(float).round(6),
+            strict=True,
+        ):
+            yield [
+                *place,
+                classes[truth],
+                classes[guess],
+                speakers[item],
+                self.splits.names[fold],
+                *shares.tolist(),
+            ]
+
+    def places(self, rows: Any) -> Iterator[tuple[Any, ...]]:
+        """For each row its number in the table, or its recording, start and end."""
+        front, items, utterances = self.dataset.front, self.dataset.items, self.dataset.utterances
+        if isinstance(front, TableFront):
+            yield from zip((front.rows[rows] + 1).tolist(), strict=True)
+        elif isinstance(front, FrameFront) and utterances is not None:
+            frames = np.flatnonzero(utterances.rows >= 0)[rows]
+            owners = np.searchsorted(utterances.edges, frames, side="right") - 1
+            hop, size, rate = front.features.hop, front.features.size, front.features.rate
+            offsets = ((frames - utterances.edges[owners]) * hop + (size - hop) / 2) / rate
+            for owner, offset in zip(owners.tolist(), offsets.tolist(), strict=True):
+                utterance = utterances.segments[owner]
+                start = utterance.start + offset
+                yield utterance.recording.name, round(start, 4), round(start + hop / rate, 4)
+        else:
+            for segment in ((items.segments or [])[item] for item in self.dataset.item[rows]):
+                yield segment.recording.name, segment.start, segment.end

@@ -1,0 +1,79 @@
+"""Choosing among a recipe's candidates, on the training speakers alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+
+from ..ecoc.examples import Examples
+from ..ecoc.training import CROSS_VALIDATION_ROWS, inner_splits
+from ..host.protocols import Code
+from ..pipeline import Trained
+from ..recipe.schema import Recipe
+from ..threads import map_threads
+
+
+@dataclass(frozen=True)
+class Candidate:
+    settings: dict[str, Any]
+    recipe: Recipe
+    examples: Examples
+    """Shared by all candidates with the same features."""
+
+    def code(self, index: int) -> Code:
+        return self.recipe.code[index]
+
+
+def choose(
+    candidates: Sequence[Candidate],
+    code: int,
+    train: NDArray[Any],
+    recorded: int,
+    classes: Sequence[str],
+    jobs: int,
+) -> Candidate:
+    """The candidate with the fewest errors in folds of the ``train`` rows; of equals, the first."""
+    if len(candidates) == 1:
+        return candidates[0]
+    sharing: dict[str, list[int]] = {}
+    for index, candidate in enumerate(candidates):
+        before_decoding = {
+            k: v for k, v in candidate.settings.items() if not k.startswith("decoder")
+        }
+        sharing.setdefault(joblib.hash(before_decoding), []).append(index)
+    folds = candidates[0].recipe.evaluation.search_folds
+    trials = [
+        (indices, train[fit], train[held][train[held] < recorded])
+        for fit, held in inner_splits(candidates[0].examples.take(train), folds)
+        for indices in sharing.values()
+    ]
+    outer = jobs if len(train) <= CROSS_VALIDATION_ROWS else 1
+    errors = np.zeros(len(candidates))
+    trial = partial(_errors, candidates, code, classes, jobs // outer)
+    for (indices, *_), counts in zip(trials, map_threads(trial, trials, outer), strict=True):
+        errors[indices] += counts
+    return candidates[int(errors.argmin())]
+
+
+def _errors(
+    candidates: Sequence[Candidate],
+    code: int,
+    classes: Sequence[str],
+    jobs: int,
+    trial: tuple[list[int], NDArray[Any], NDArray[Any]],
+) -> list[int]:
+    """The errors of candidates that differ only in their decoder, from one fit of the learner."""
+    indices, fit, held = trial
+    first = candidates[indices[0]]
+    trained = Trained.fit(first.recipe, first.code(code), first.examples.take(fit), classes, jobs)
+    test = first.examples.take(held)
+    counts = []
+    for index in indices:
+        pipeline = trained.pipeline(candidates[index].recipe.decoder[0], calibrate=False)
+        predicted, _ = pipeline.predict(test.x, test.voices, len(classes), jobs)
+        counts.append(int((predicted != test.y).sum()))
+    return counts

@@ -1,0 +1,210 @@
+"""Everything that is fitted between a row of features and its class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .ecoc.examples import Examples, LazyRows
+from .ecoc.matrix import build_code
+from .ecoc.model import Columns, Model
+from .ecoc.training import score_rows
+from .errors import InputError, did_you_mean
+from .features.chain import fit_chain
+from .host.protocols import (
+    Code,
+    Decoder,
+    Learner,
+    Mapping,
+    RowTransform,
+    SpeakerMapping,
+    SpeakerTransform,
+)
+from .host.registry import registry
+from .recipe.schema import Recipe
+from .xp import NUMPY, Array, Namespace, NumpyNamespace
+
+REFUSED = -1
+"""The label of a row whose speaker cannot be normalised."""
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The fitted transforms: those before speaker normalisation, if any, and those after it."""
+
+    before: Mapping
+    speaker: SpeakerMapping | None
+    after: Mapping
+
+    @classmethod
+    def fit(cls, recipe: Recipe, examples: Examples) -> tuple[Self, Examples]:
+        """Also returns the transformed examples."""
+        steps = [
+            s for s in recipe.transforms.values() if isinstance(s, RowTransform | SpeakerTransform)
+        ]
+        split = next(
+            (i for i, s in enumerate(steps) if isinstance(s, SpeakerTransform)), len(steps)
+        )
+        rows: list[Any] = steps
+        before, examples = fit_chain(rows[:split], examples)
+        speaker = None
+        if split < len(steps):
+            speaker = rows[split].fit(examples)
+            x, accepted = normalise_speakers(speaker, examples.x, examples.voices)
+            if not accepted.any():
+                raise InputError(
+                    "no speaker has enough tokens, of enough classes, to be normalised"
+                )
+            examples = replace(examples, x=x).take(np.flatnonzero(accepted))
+        after, examples = fit_chain(rows[split + 1 :], examples)
+        return cls(before, speaker, after), examples
+
+    def apply(self, xp: Namespace, x: Array, statistics: Array = None) -> Array:
+        x = self.before.apply(xp, x)
+        if self.speaker is not None:
+            x = self.speaker.apply(xp, x, statistics)
+        return self.after.apply(xp, x)
+
+    def rows(self, x: Any, voices: Any) -> tuple[LazyRows, Any]:
+        """The transformed rows of any speakers, and which of them could be normalised."""
+        if self.speaker is None:
+            return LazyRows(lambda rows: self.apply(NUMPY, x[rows]), len(x)), True
+        normal, accepted = normalise_speakers(self.speaker, self.before.apply(NUMPY, x), voices)
+        return LazyRows(lambda rows: self.after.apply(NUMPY, normal[rows]), len(x)), accepted
+
+
+def speaker_statistics(mapping: SpeakerMapping, x: NDArray[Any]) -> NDArray[Any]:
+    statistics = np.zeros(mapping.size, np.float32)
+    for _ in range(mapping.passes):
+        terms = mapping.terms(NUMPY, x, statistics)
+        statistics = terms.sum(axis=0, dtype=np.float64).astype(np.float32)
+    return statistics
+
+
+def normalise_speakers(
+    mapping: SpeakerMapping, x: NDArray[Any], voices: Any
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each row normalised by its own speaker's rows, and whether those were enough."""
+    order = np.argsort(voices, kind="stable")
+    parts, accepted = [], np.empty(len(x), bool)
+    for rows in np.split(order, np.flatnonzero(np.diff(voices[order])) + 1):
+        statistics = speaker_statistics(mapping, x[rows])
+        parts.append(mapping.apply(NUMPY, x[rows], statistics))
+        accepted[rows] = mapping.sufficiency(NUMPY, statistics).min() >= 1
+    return np.concatenate(parts)[np.argsort(order)], accepted
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    preparation: Preparation
+    model: Model
+    classes: list[str]
+    indices: NDArray[Any]
+    """Where ``classes`` are among the corpus's, some of which training may have lacked."""
+    priors: NDArray[Any]
+    """The class frequencies that the probabilities assume."""
+
+    def decide(self, xp: Namespace, x: Array, statistics: Array = None) -> tuple[Array, Array]:
+        """One block of features to labels and log probabilities."""
+        return self.model.decide(xp, self.preparation.apply(xp, x, statistics))
+
+    def predict(
+        self, x: Any, voices: NDArray[Any] | None, classes: int, jobs: int
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Labels ``[n]`` and probabilities ``[n, classes]``, in the corpus's numbering."""
+        xp = NumpyNamespace(jobs)
+        x, accepted = self.preparation.rows(x, voices)
+        label, scores = xp.map_blocks(lambda block: self.model.decide(xp, block), x)
+        probabilities = np.zeros((len(label), classes), np.float32)
+        probabilities[:, self.indices] = np.exp(scores)
+        return np.where(accepted, self.indices[label], REFUSED), probabilities
+
+    def column_errors(self, examples: Examples) -> NDArray[Any]:
+        """Each binary classifier's error rate on the examples of its own classes."""
+        known = examples.take(np.flatnonzero(np.isin(examples.y, self.indices)))
+        sides = self.model.code[np.searchsorted(self.indices, known.y)]
+        if not len(known):
+            return np.zeros(sides.shape[1])
+        scores = score_rows(self.model.scorer, self.preparation.rows(known.x, known.voices)[0], 1)
+        wrong = (sides != 0) & ((scores > 0) != (sides > 0))
+        return wrong.sum(axis=0) / np.maximum(np.count_nonzero(sides, axis=0), 1)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """Transforms and binary classifiers, which any decoder completes to a pipeline."""
+
+    preparation: Preparation
+    columns: Columns
+    classes: list[str]
+    indices: NDArray[Any]
+    priors: NDArray[Any] | None
+    costs: NDArray[Any] | None
+
+    @classmethod
+    def fit(
+        cls, recipe: Recipe, code: Code, examples: Examples, classes: Sequence[str], jobs: int
+    ) -> Self:
+        preparation, examples = Preparation.fit(recipe, examples)
+        indices, y = np.unique(examples.y, return_inverse=True)
+        examples, names = replace(examples, y=y), [classes[index] for index in indices]
+        matrix = build_code(code, names, examples)
+        for decoder in recipe.decoder:
+            decoder.check(matrix)
+        has_gaps = recipe.task == "table" and np.isnan(examples.x).any()
+        if has_gaps and not recipe.learner.handles_missing:
+            raise InputError("some values are missing: add [transforms.impute] to the recipe")
+        _check_memory(recipe.learner, examples, matrix)
+        priors, costs = _priors_and_costs(recipe, classes, names)
+        columns = Columns.fit(recipe.learner, examples, matrix, jobs)
+        return cls(preparation, columns, names, indices, priors, costs)
+
+    def pipeline(self, decoder: Decoder, calibrate: bool) -> Pipeline:
+        priors, costs = self.priors, self.costs
+        calibrate = calibrate or priors is not None or costs is not None
+        model = self.columns.model(decoder, calibrate, priors=priors, costs=costs)
+        shares = np.bincount(self.columns.examples.y) if priors is None else priors
+        return Pipeline(self.preparation, model, self.classes, self.indices, shares / shares.sum())
+
+
+def _priors_and_costs(recipe: Recipe, known: Sequence[str], classes: list[str]) -> tuple[Any, Any]:
+    """The recipe's tables as arrays over ``classes``. A cost that is not given is 1, or 0."""
+    given = dict.fromkeys(known, 1.0) if recipe.priors == "uniform" else recipe.priors
+    table = recipe.costs
+    named = [
+        *(given or ()),
+        *(name for true, row in (table or {}).items() for name in (true, *row)),
+    ]
+    for name in named:
+        if name not in known:
+            raise InputError(
+                f"priors or costs: there is no class '{name}'. {did_you_mean(name, known)}"
+            )
+    if given is not None and (missing := [name for name in classes if name not in given]):
+        raise InputError(f"priors: none is given for {', '.join(missing)}")
+    priors = None if given is None else np.array([given[name] for name in classes])
+    if table is None:
+        return priors, None
+    return priors, np.array(
+        [[table.get(a, {}).get(b, a != b) for b in classes] for a in classes], float
+    )
+
+
+def _check_memory(learner: Learner, examples: Examples, code: NDArray[Any]) -> None:
+    import psutil
+
+    rows, features = examples.x.shape
+    # The whole matrix, and a fold's copy of it.
+    needed = learner.memory_bytes(rows, features, code) + 8 * rows * features * (
+        not learner.large_scale
+    )
+    if needed > (available := psutil.virtual_memory().available):
+        learners = [entry for entry in registry().entries() if entry.kind == "learner"]
+        fitting = [entry.name for entry in learners if getattr(entry.load(), "large_scale", False)]
+        raise InputError(
+            f"training on {rows:,} rows of {features} features needs about {needed / 1e9:.1f} GB, "
+            f"and {available / 1e9:.1f} GB are free. These learners read rows as they go: "
+            f"{', '.join(fitting)}. Try --set learner={fitting[0]}"
+        )

@@ -1,0 +1,93 @@
+"""A frame model over recordings of any length."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpus.audio import audio_info
+from ..corpus.checking import cause_of
+from ..corpus.records import Corpus, Segment, Skipped
+from ..corpus.utterances import utterances_of
+from ..errors import InputError
+from ..features.pieces import by_recording, cut, in_tasks, sample_bounds
+from ..parallel import map_tasks
+from ..runtime import Model
+from .results import Predicted
+from .sessions import open_model
+from .viterbi import best_path, runs
+
+Form = Literal["probabilities", "log_likelihood", "phones"]
+Utterances = list[tuple[str, Segment]]
+
+CHUNK_FRAMES = 12_000
+
+
+def predict_frames(
+    path: Path, corpus: Corpus, form: Form, jobs: int | None, skipped: list[Skipped]
+) -> Iterator[Predicted]:
+    named = list(utterances_of(corpus).items())
+    groups = [[named[i] for i in rows] for rows in by_recording(s for _, s in named).values()]
+    seconds = [sum((s.end or 0) - s.start for _, s in group) for group in groups]
+    task = partial(_task, path, form)
+    for outcomes in map_tasks(
+        task, in_tasks(groups, seconds), jobs, "Predicting", audio_seconds=sum(seconds)
+    ):
+        for outcome in outcomes:
+            if isinstance(outcome, Skipped):
+                skipped.append(outcome)
+            else:
+                yield outcome
+
+
+def _task(path: Path, form: Form, groups: list[Utterances]) -> list[Predicted | Skipped]:
+    outcomes: list[Predicted | Skipped] = []
+    for group in groups:
+        recording = group[0][1].recording
+        try:
+            outcomes += _recording(open_model(path), form, group)
+        except InputError as error:
+            outcomes.append(Skipped(recording.name, cause_of(error, recording)))
+    return outcomes
+
+
+def _recording(model: Model, form: Form, group: Utterances) -> list[Predicted]:
+    """Each utterance in overlapping chunks, which together equal one run over the whole."""
+    facts, recording = model.metadata, group[0][1].recording
+    size, hop = facts["window_samples"], facts["hop_samples"]
+    bounds = sample_bounds((segment for _, segment in group), model.rate)
+    chunks = []
+    for owner, (start, stop) in enumerate(bounds.tolist()):
+        count = max(1, 1 + (stop - start - size) // hop)
+        for first in range(0, count, CHUNK_FRAMES):
+            last = min(first + CHUNK_FRAMES, count)
+            base = max(0, first - facts["left_context_frames"])
+            end = min(stop, start + (last + facts["look_ahead_frames"]) * hop + size)
+            chunks.append((start + base * hop, end, first - base, last - base, owner))
+    plan = np.array(chunks, np.int64)
+    output = "probabilities" if form == "probabilities" else "log_likelihood"
+    parts: list[list[tuple[Any, Any]]] = [[] for _ in group]
+    for index, audio in cut(recording, model.rate, plan[:, :2]):
+        outputs = model.run({"audio": audio, "frames": plan[index, 2:4]})
+        parts[plan[index, 4]].append((outputs["label"], outputs[output]))
+    results, seconds = [], audio_info(recording.path).seconds
+    for (key, utterance), (start, stop), part in zip(group, bounds, parts, strict=True):
+        classes, values = map(np.concatenate, zip(*part, strict=True))
+        part.clear()
+        # A frame stands for the hop around its centre; the outer ones reach the ends.
+        edges = (
+            utterance.start + (np.arange(len(classes) + 1) * hop + (size - hop) / 2) / model.rate
+        )
+        edges[0], edges[-1] = utterance.start, utterance.end
+        if form == "phones":
+            scores = facts["acoustic_scale"] * values
+            classes, changes = runs(best_path(scores, np.array(facts["log_transitions"])))
+            edges, values = edges[changes], values[:0]
+        elif form == "log_likelihood" and stop - start < size:
+            values = values[:0]  # Kaldi has no frame for less than a window.
+        times: NDArray[Any] = np.stack([edges[:-1], edges[1:]], axis=1)
+        results.append(Predicted(key, recording, seconds, utterance.start, times, classes, values))
+    return results

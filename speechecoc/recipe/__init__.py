@@ -1,0 +1,1 @@
+"""Recipes: TOML files that name a plugin for each stage."""
