@@ -4,7 +4,6 @@ A frame is 13 MFCC with deltas and second deltas, 25 ms long and 10 ms apart, no
 and variance over its utterance. Its label is the phone at its centre.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .timing import data_folder
 
 RATE = 16_000
 HOP = 160
@@ -40,7 +41,7 @@ class Frames:
 
 
 def folder() -> Path:
-    return Path(os.environ["SPEECHECOC_DATA"]) / "emodb"
+    return data_folder() / "emodb"
 
 
 def load_frames(speeds: Sequence[float] = (1.0,)) -> Frames:

@@ -3,8 +3,12 @@
 import speechecoc as se
 
 PLUGINS: dict[str, str] = {
+    "linear": "minibatch.linear:Linear",
+    "network": "minibatch.network:Network",
+    "nystrom": "minibatch.nystrom:Nystrom",
     "per_column": "per_column:PerColumn",
     "svm": "svm.learner:SVM",
+    "parallel_networks": "parallel_networks:ParallelNetworks",
 }
 
 

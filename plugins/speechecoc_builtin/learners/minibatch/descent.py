@@ -1,0 +1,169 @@
+"""Minibatch training of rectified layers that end in one output for each column.
+
+The loss of a score ``s`` on side ``c`` is ``log(1 + exp(-2cs))``. Scores are thus half the log
+odds, the scale on which the decoders expect a margin, and the derivative is ``tanh(s) - c``.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+import speechecoc as se
+
+Layer: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
+"""Weights ``[outputs, inputs]`` and biases ``[outputs]``."""
+RowFunction: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
+
+# A batch is cut into shards by its size alone, so the number of threads cannot change the model.
+SHARD_ROWS = 256
+LEAST_STEPS = 500
+WARM_UP = 0.05
+# With a smaller share of non-zeros in the code, skipping the zeros beats a matrix product.
+SPARSE_BELOW = 0.15
+
+
+def affine(xp: se.Namespace, x: se.Array, layer: Layer) -> se.Array:
+    return xp.matmul(x, layer[0].T) + xp.constant(layer[1], like=x)
+
+
+@dataclass(frozen=True)
+class Descent:
+    """AdamW (Loshchilov and Hutter, 2019) with a step size that falls linearly to zero."""
+
+    widths: Sequence[int]
+    """Of the input, each hidden layer and the output."""
+    epochs: float
+    learning_rate: float
+    seed: int
+    batch_rows: int = 2 * SHARD_ROWS
+    weight_decay: float = 0.0
+    dropout: float = 0.0
+    mixup: float = 0.0
+    penalty: RowFunction | None = None
+    """From the first layer's weights to the gradient of a penalty beside the total loss."""
+
+    @property
+    def size(self) -> int:
+        return sum((inputs + 1) * outputs for inputs, outputs in pairwise(self.widths))
+
+    def memory_bytes(self, rows: int) -> int:
+        """The optimiser's copies of the weights, a batch's activations, and each row's indices."""
+        copies = 6 + self.batch_rows // SHARD_ROWS
+        return 4 * (copies * self.size + 5 * self.batch_rows * sum(self.widths)) + 32 * rows
+
+    def train(
+        self, examples: se.Examples, prepare: RowFunction, code: NDArray[Any], jobs: int
+    ) -> list[Layer]:
+        """Fit the layers to ``prepare(x)``, which must be float32."""
+        from .compiled import adam_step, sparse_outputs
+
+        batch_rows = min(self.batch_rows, len(examples))
+        steps = max(round(self.epochs * len(examples) / batch_rows), LEAST_STEPS)
+        shards = -(-batch_rows // SHARD_ROWS)
+        random, *randoms = np.random.default_rng(self.seed).spawn(1 + shards)
+        values, mean, square = np.zeros((3, self.size), np.float32)
+        gradients = np.zeros((shards, self.size), np.float32)
+        layers, outs = self._layers(values), [self._layers(each) for each in gradients]
+        for matrix, _ in layers[:-1]:
+            matrix[:] = random.normal(0, matrix.shape[1] ** -0.5, matrix.shape)
+        weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+        # Starting from each column's prior odds saves the first steps from learning only those.
+        mass = np.bincount(examples.y, weights, len(code))
+        layers[-1][1][:] = 0.5 * np.log((mass @ (code > 0)) / (mass @ (code < 0)))
+        shares = (weights / (weights.mean() * batch_rows)).astype(np.float32)
+        signs = np.ascontiguousarray(code, np.float32)
+        sparse = np.count_nonzero(code) < SPARSE_BELOW * code.size
+        outputs: Callable[..., None] = sparse_outputs if sparse else _dense_outputs
+
+        def differentiate(batch: NDArray[Any], shard: int) -> None:
+            rows = batch[shard::shards]
+            pull = signs[examples.y[rows]] * shares[rows, None]
+            x = np.ascontiguousarray(prepare(examples.x[rows]))
+            self._gradient(layers, x, pull, outputs, randoms[shard], outs[shard])
+
+        for step, batch in enumerate(_batches(len(examples), batch_rows, steps, random), 1):
+            se.map_threads(partial(differentiate, batch), range(shards), jobs)
+            if self.penalty:
+                outs[0][0][0][:] += self.penalty(layers[0][0]) / float(mass.sum())
+            progress = (step - 0.5) / steps
+            rate = self.learning_rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+            adam_step(values, gradients, mean, square, step, rate, self.weight_decay)
+        if not np.isfinite(values).all():
+            raise se.InputError("training diverged: lower the learner's learning_rate")
+        return self._layers(values.copy())
+
+    def _layers(self, flat: NDArray[Any]) -> list[Layer]:
+        """Views of one flat array."""
+        layers = []
+        for inputs, outputs in pairwise(self.widths):
+            block, flat = np.split(flat, [(inputs + 1) * outputs])
+            layers.append((block[:-outputs].reshape(outputs, inputs), block[-outputs:]))
+        return layers
+
+    def _gradient(
+        self,
+        layers: list[Layer],
+        x: NDArray[Any],
+        pull: NDArray[Any],
+        outputs: Callable[..., None],
+        random: np.random.Generator,
+        out: list[Layer],
+    ) -> None:
+        """Write the gradient to ``out``. ``pull`` is each row's codeword times its weight."""
+        counted = np.abs(pull)
+        if self.mixup:
+            part = random.beta(self.mixup, self.mixup, (len(x), 1)).astype(np.float32)
+            x, pull, counted = (a + part * (np.roll(a, 1, axis=0) - a) for a in (x, pull, counted))
+        dropped = int(256 * self.dropout)
+        boost = np.float32(256 / (256 - dropped))
+        inputs, gates = [x], []
+        for layer in layers[:-1]:
+            hidden = affine(se.NUMPY, inputs[-1], layer)
+            chance = np.frombuffer(random.bytes(hidden.size), np.uint8).reshape(hidden.shape)
+            gates.append(((hidden > 0) & (chance >= dropped)) * boost)
+            hidden *= gates[-1]
+            inputs.append(hidden)
+        error = np.zeros_like(inputs[-1] if gates else x[:0])
+        outputs(inputs[-1], pull, counted, layers[-1], out[-1], error)
+        for depth in reversed(range(len(gates))):
+            error *= gates[depth]
+            _layer_gradient(inputs[depth], error, out[depth])
+            if depth:
+                error = error @ layers[depth][0]
+
+
+def _dense_outputs(
+    x: NDArray[Any],
+    pull: NDArray[Any],
+    counted: NDArray[Any],
+    layer: Layer,
+    out: Layer,
+    back: NDArray[Any],
+) -> None:
+    """What ``compiled.sparse_outputs`` does, by matrix products."""
+    error = np.tanh(affine(se.NUMPY, x, layer)) * counted - pull
+    _layer_gradient(x, error, out)
+    if len(back):
+        np.matmul(error, layer[0], out=back)
+
+
+def _layer_gradient(x: NDArray[Any], error: NDArray[Any], out: Layer) -> None:
+    np.matmul(error.T, x, out=out[0])
+    error.sum(axis=0, out=out[1])
+
+
+def _batches(
+    count: int, batch_rows: int, steps: int, random: np.random.Generator
+) -> Iterator[NDArray[Any]]:
+    """Row indices, shuffled anew for each pass."""
+    waiting = np.empty(0, np.int64)
+    for _ in range(steps):
+        if len(waiting) < batch_rows:
+            waiting = np.concatenate([waiting, random.permutation(count)])
+        batch, waiting = np.split(waiting, [batch_rows])
+        yield batch
