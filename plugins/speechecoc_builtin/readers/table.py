@@ -11,7 +11,7 @@ from pydantic import Field, StrictInt
 import speechecoc as se
 
 from .arff import is_arff, read_arff
-from .delimited import peek_header, read_delimited
+from .delimited import column_key, peek_header, read_delimited
 from .numerals import MISSING, DecimalMark
 from .table_roles import (
     SPLITS,
@@ -96,7 +96,14 @@ class TableReader(se.Reader):
             return Columns(*read_arff(path))
         given = [self.label, self.speaker, *(self.columns or ())]
         names = ["label", "class", *(name for name in given if isinstance(name, str))]
-        sheet = read_delimited(path, header=self.header, names=names, decimal=self.decimal)
+        header = self.header
+        if self.unlabelled and header is None:
+            # A file to predict may have too few rows to judge by, but its header is known.
+            keys = peek_header(path, names) or []
+            named = set(keys) & set(map(column_key, names))
+            if not named and any(key.replace("_", "").isdecimal() for key in keys):
+                header = False
+        sheet = read_delimited(path, header=header, names=names, decimal=self.decimal)
         if self.columns is None and sheet.find("audio") and "audio" not in self.ignore:
             raise se.InputError(
                 f"{path} has an audio column, so it is a manifest of recordings. To read it as a "

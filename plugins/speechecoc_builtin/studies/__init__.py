@@ -2,7 +2,9 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {}
+PLUGINS: dict[str, str] = {
+    "utschick_nossek": "utschick_nossek:UtschickNossek",
+}
 
 
 @se.hookimpl
