@@ -6,7 +6,7 @@ need no locks, and no value depends on which thread asked first.
 
 import threading
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -17,28 +17,49 @@ import speechecoc as se
 from .kernels import Kernel
 from .rows import Rows
 
-TILE_ROWS = 512
-# A cache must hold a whole working set, whatever the budget.
-LEAST_CACHED_ROWS = 512
-# Columns this short need most of their kernel rows, and fetching them would cost more.
+TILE_ROWS = 256
+# A column this short needs most of its kernel rows. It gets them at once, as one working set.
 SHORT_COLUMN_ROWS = 512
-SMALL_MATRIX_ROWS = 2_000
+# A cache must hold a whole working set, whatever the budget.
+LEAST_CACHED_ROWS = SHORT_COLUMN_ROWS
+# The cost of finishing a kernel value, and of storing one in fresh memory, in multiply-adds.
+FINISHING_COST = 50
+STORING_COST = 100
 
 
 @dataclass
 class KernelRows:
-    """A column's kernel matrix: ``K[i, j] = values[slots[i], places[j]]`` once ``i`` is fetched."""
+    """A column's kernel matrix: ``K[i, j] = values[slots[i], places[j]]``."""
 
+    gram: "Gram"
+    parts: list[list[int]]
+    """The training rows in the column, as ``[start, stop)`` ranges."""
     members: NDArray[Any]
-    """The training rows in the column."""
+    """The same, one by one."""
     values: NDArray[Any]
     slots: NDArray[Any]
+    """-1 for a row that is not in the cache."""
     places: NDArray[Any]
     spans: NDArray[Any]
-    """``places`` as ``[start, stop)`` ranges."""
+    """``places`` as ranges."""
+    clock: NDArray[Any]
+    """The row in each slot of the cache, or -1, and then the slot that was given out last."""
 
-    def fetch(self, rows: NDArray[Any]) -> None:
-        """Make these rows, in ascending order, available. Others may be dropped."""
+    def fill(self, missing: NDArray[Any]) -> None:
+        """Compute these rows, in ascending order, into their slots."""
+        rows, slots = self.members[missing], self.slots[missing]
+        left, done = self.gram.left[rows], 0
+        for start, stop in self.parts:
+            target = self.values[:, done : done + stop - start]
+            done += stop - start
+            others = [slice(0, len(rows))]
+            if (block := self.gram.own_blocks.get(start)) is not None:
+                first, last = rows.searchsorted((start, stop)).tolist()
+                target[slots[first:last]] = block[rows[first:last] - start]
+                others = [slice(0, first), slice(last, len(rows))]
+            for other in others:
+                if other.start < other.stop:
+                    target[slots[other]] = self.gram.compute(left[other], slice(start, stop))
 
 
 class Gram:
@@ -47,70 +68,75 @@ class Gram:
     def __init__(
         self, kernel: Kernel, rows: Rows, dtype: Any, code: NDArray[Any], budget_bytes: int
     ) -> None:
-        self.kernel, jobs = kernel, rows.jobs
-        self.left, self.right, self.diagonal = _factors(kernel, rows, dtype)
+        self._kernel = kernel
+        self.left, self._right, self.diagonal = _factors(kernel, rows, dtype)
         sizes = np.bincount(rows.y)
         self.lengths = sizes @ (code != 0)
         """The number of rows in each column."""
-        self._edges = [0, *np.cumsum(sizes).tolist()]
+        self._edges = [0, *accumulate(sizes.tolist())]
         self._buffers = threading.local()
         self._whole: NDArray[Any] | None = None
         self.own_blocks: dict[int, NDArray[Any]] = {}
-        """Each shared class's values against itself, by its first row."""
+        """Some classes' values against themselves, by the class's first row."""
         room = budget_bytes // self.left.itemsize
-        if len(rows) ** 2 <= room and (len(rows) <= SMALL_MATRIX_ROWS or _uses(sizes, code) > 2.5):
-            self._whole = self._squares([(0, len(rows))], jobs)[0]
+        if len(rows) ** 2 <= room and _worth_sharing_all(sizes, code, self.left.shape[1]):
+            self._whole = self._squares([(0, len(rows))], rows.jobs)[0]
             return
-        shared = []
+        # Columns of two classes have nothing else in common.
         in_pairs = np.count_nonzero(code[:, np.count_nonzero(code, axis=0) == 2], axis=1)
-        spare = room * 3 // 4
+        shared, spare = [], room * 3 // 4
         for k in np.argsort(-sizes, kind="stable"):
             if in_pairs[k] > 2 and sizes[k] ** 2 <= spare:
                 shared.append((self._edges[k], self._edges[k + 1]))
                 spare -= int(sizes[k]) ** 2
-        self.own_blocks = self._squares(shared, jobs)
+        self.own_blocks = self._squares(shared, rows.jobs)
         longest = int(self.lengths.max())
-        share = (spare + room // 4) // min(jobs, code.shape[1])
+        share = (spare + room // 4) // min(rows.jobs, code.shape[1])
         self._cache_size = min(max(share, LEAST_CACHED_ROWS * longest), longest**2)
 
+    def compute(self, left: NDArray[Any], against: slice) -> NDArray[Any]:
+        return self._kernel.link(se.NUMPY, left @ self._right[against].T)
+
     def column(self, sides: NDArray[Any]) -> KernelRows:
-        """The rows for one column of the code, valid until this thread asks for another."""
-        spans: list[list[int]] = []
-        for k in np.flatnonzero(sides).tolist():
+        """The matrix for one column of the code, valid until this thread asks for another."""
+        parts: list[list[int]] = []
+        for k in sides.nonzero()[0].tolist():
             start, stop = self._edges[k : k + 2]
-            if (
-                spans
-                and spans[-1][1] == start
-                and not {spans[-1][0], start} & self.own_blocks.keys()
-            ):
-                spans[-1][1] = stop
+            if parts and parts[-1][1] == start and not self.own_blocks.keys() & {*parts[-1]}:
+                parts[-1][1] = stop
             else:
-                spans.append([start, stop])
-        members = np.concatenate([np.arange(*span) for span in spans])
+                parts.append([start, stop])
+        members = np.concatenate([np.arange(*part) for part in parts])
         if self._whole is not None:
-            return KernelRows(members, self._whole, members, members, np.array(spans))
+            spans, clock = np.array(parts), members[:0]
+            return KernelRows(self, parts, members, self._whole, members, members, spans, clock)
         # Fresh pages cost more than the values that fill them, so a thread keeps its buffer.
         if not hasattr(self._buffers, "cache"):
             self._buffers.cache = np.empty(self._cache_size, self.left.dtype)
-        if len(members) > SHORT_COLUMN_ROWS:
-            return CachedRows(self, members, spans, self._buffers.cache)
-        every = np.arange(len(members))
-        values = self._buffers.cache[: len(every) ** 2].reshape(len(every), -1)
-        self._assemble(spans, values)
-        return KernelRows(members, values, every, every, np.array([[0, len(every)]]))
+        count = len(members)
+        capacity = min(count, self._cache_size // count)
+        values = self._buffers.cache[: capacity * count].reshape(capacity, count)
+        slots = places = np.arange(count)
+        if count <= SHORT_COLUMN_ROWS:
+            self._assemble(parts, values)
+        else:
+            slots = np.full(count, -1)
+        spans, clock = np.array([[0, count]]), np.full(capacity + 1, -1)
+        return KernelRows(self, parts, members, values, slots, places, spans, clock)
 
-    def _assemble(self, spans: list[list[int]], values: NDArray[Any]) -> None:
-        """All values among the rows in ``spans``."""
-        parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *(b - a for a, b in spans)]))]
-        for k, (span, down) in enumerate(zip(spans, parts, strict=True)):
-            rows, own = slice(*span), self.own_blocks.get(span[0])
-            values[down, down] = self.compute(rows, rows) if own is None else own
-            for other, across in zip(spans[:k], parts, strict=False):
-                values[down, across] = block = self.compute(rows, slice(*other))
+    def _assemble(self, parts: list[list[int]], values: NDArray[Any]) -> None:
+        """All values among the rows in ``parts``."""
+        earlier: list[tuple[slice, slice]] = []
+        done = 0
+        for start, stop in parts:
+            rows, down = slice(start, stop), slice(done, done + stop - start)
+            own = self.own_blocks.get(start)
+            values[down, down] = self.compute(self.left[rows], rows) if own is None else own
+            for others, across in earlier:
+                values[down, across] = block = self.compute(self.left[rows], others)
                 values[across, down] = block.T
-
-    def compute(self, rows: slice | NDArray[Any], against: slice) -> NDArray[Any]:
-        return self.kernel.link(se.NUMPY, self.left[rows] @ self.right[against].T)
+            earlier.append((rows, down))
+            done = down.stop
 
     def _squares(self, spans: list[tuple[int, int]], jobs: int) -> dict[int, NDArray[Any]]:
         """Each span of rows against itself. Half is computed, and half mirrored."""
@@ -118,9 +144,9 @@ class Gram:
 
         def fill(band: tuple[int, int, int]) -> None:
             start, stop, first = band
-            rows = slice(first, min(first + TILE_ROWS, stop))
+            left = self.left[first : min(first + TILE_ROWS, stop)]
             for other in range(start, first + 1, TILE_ROWS):
-                tile = self.compute(rows, slice(other, min(other + TILE_ROWS, stop)))
+                tile = self.compute(left, slice(other, min(other + TILE_ROWS, stop)))
                 down = slice(first - start, first - start + TILE_ROWS)
                 across = slice(other - start, other - start + TILE_ROWS)
                 squares[start][down, across] = tile
@@ -128,7 +154,8 @@ class Gram:
                     squares[start][across, down] = tile.T
 
         bands = [(a, b, first) for a, b in spans for first in range(a, b, TILE_ROWS)]
-        se.map_threads(fill, sorted(bands, key=lambda band: band[0] - band[2]), jobs)
+        bands.sort(key=lambda band: band[0] - band[2])
+        se.map_threads(fill, bands, jobs if len(bands) > 4 else 1)
         return squares
 
 
@@ -149,57 +176,15 @@ def _factors(kernel: Kernel, rows: Rows, dtype: Any) -> tuple[NDArray[Any], ...]
     return left, right, diagonal
 
 
-def _uses(sizes: NDArray[Any], code: NDArray[Any]) -> float:
-    """In how many columns, on average, two rows of different classes meet."""
-    present, squares = code != 0, sizes.astype(float) ** 2
-    lengths = sizes.astype(float) @ present
-    return (lengths @ lengths - (squares @ present).sum()) / (sizes.sum() ** 2 - squares.sum())
-
-
-class CachedRows(KernelRows):
-    """Computes rows when they are first needed, and drops those unused for longest."""
-
-    def __init__(
-        self, gram: Gram, members: NDArray[Any], spans: list[list[int]], buffer: NDArray[Any]
-    ) -> None:
-        count = len(members)
-        capacity = min(count, len(buffer) // count)
-        values = buffer[: capacity * count].reshape(capacity, count)
-        super().__init__(
-            members, values, np.full(count, -1), np.arange(count), np.array([[0, count]])
-        )
-        self._gram, self._parts = gram, spans
-        self._owners, self._last_used = np.empty(capacity, int), np.zeros(capacity, int)
-        self._filled = self._round = 0
-
-    def fetch(self, rows: NDArray[Any]) -> None:
-        slots = self.slots[rows]
-        missing = rows[slots < 0]
-        self._round += 1
-        self._last_used[slots[slots >= 0]] = self._round
-        if not len(missing):
-            return
-        if self._filled + len(missing) <= len(self.values):
-            taken = np.arange(self._filled, self._filled + len(missing))
-        else:
-            taken = np.argsort(self._last_used, kind="stable")[: len(missing)]
-            self.slots[self._owners[taken[taken < self._filled]]] = -1
-        self._filled = min(self._filled + len(missing), len(self.values))
-        self.slots[missing], self._owners[taken], self._last_used[taken] = (
-            taken,
-            missing,
-            self._round,
-        )
-        self._fill(self.members[missing], taken)
-
-    def _fill(self, rows: NDArray[Any], slots: NDArray[Any]) -> None:
-        done = 0
-        for start, stop in self._parts:
-            target = self.values[:, done : done + stop - start]
-            done += stop - start
-            others: Any = slice(None)
-            if (block := self._gram.own_blocks.get(start)) is not None:
-                own = (start <= rows) & (rows < stop)
-                target[slots[own]] = block[rows[own] - start]
-                others = ~own
-            target[slots[others]] = self._gram.compute(rows[others], slice(start, stop))
+def _worth_sharing_all(sizes: NDArray[Any], code: NDArray[Any], width: int) -> bool:
+    """Whether the whole matrix costs less than the rows that the columns would each ask for."""
+    count = float(sizes.sum())
+    if count <= 2 * SHORT_COLUMN_ROWS:
+        return True
+    if np.count_nonzero(code) == 2 * code.shape[1]:
+        return False
+    positive, negative = sizes @ (code > 0), sizes @ (code < 0)
+    # On the benchmarks' data, support vectors are about 1.5 times the smaller side.
+    asked = 1.5 * np.minimum(positive, negative) @ (positive + negative)
+    cost = width + FINISHING_COST
+    return bool(asked * cost > count**2 * (cost / 2 + STORING_COST))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat
 
 import speechecoc as se
 
@@ -43,15 +43,15 @@ class SVM(se.Learner):
     """Factors on C: one per class in sorted order, or "balanced" for equal class totals."""
     memory_mb: PositiveFloat = 2048
     """The budget for kernel values, over all threads."""
-    max_steps: PositiveInt = 20_000_000
+    max_steps: Annotated[int, Field(ge=1, lt=2**63)] = 20_000_000
     """Solver steps for each column, after which it stops with a warning."""
 
     def check(self, code: NDArray[Any]) -> None:
         # Options may have been set one by one, as scikit-learn's searches do.
         self.from_options(self.get_params())
-        if isinstance(self.class_weight, list) and len(self.class_weight) != len(code):
+        if np.ndim(self.class_weight) and np.size(self.class_weight) != len(code):
             raise se.InputError(
-                f"class_weight has {len(self.class_weight)} values, "
+                f"class_weight has {np.size(self.class_weight)} values, "
                 f"but there are {len(code)} classes"
             )
 
@@ -101,12 +101,13 @@ class SVM(se.Learner):
         single = rounding * float(np.finfo(np.float32).eps) < self._allowed_rounding
         dtype = np.float32 if single and len(rows) > DOUBLE_PRECISION_ROWS else np.float64
         gram = Gram(kernel, rows, dtype, code, int(self.memory_mb * 2**20))
+        problem = rows.y, costs, gram.diagonal
 
         def solve_column(column: int) -> Solution:
-            matrix = gram.column(code[:, column])
-            members = matrix.members
-            signs, diagonal = code[:, column][rows.y[members]], gram.diagonal[members]
-            return solve(matrix, signs, costs[members], diagonal, self.tolerance, self.max_steps)
+            sides = code[:, column].astype(np.float64)
+            return solve(
+                gram.column(sides), sides, problem, float(self.tolerance), int(self.max_steps)
+            )
 
         longest_first = np.argsort(-gram.lengths, kind="stable")
         jobs = rows.jobs if gram.lengths.max() >= THREADED_COLUMN_ROWS else 1
@@ -120,7 +121,7 @@ class SVM(se.Learner):
     def _class_factors(self, rows: Rows, classes: int) -> NDArray[Any]:
         if self.class_weight is None:
             return np.ones(classes)
-        if self.class_weight == "balanced":
+        if isinstance(self.class_weight, str):
             return rows.weights.sum() / classes / np.bincount(rows.y, rows.weights)
         if len(self.class_weight) != classes:
             raise se.InputError(

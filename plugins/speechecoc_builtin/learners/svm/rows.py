@@ -36,7 +36,7 @@ class Rows:
         x = np.ascontiguousarray(examples.x, np.result_type(examples.x, np.float32))
         order = np.argsort(x.view(f"S{x.shape[1] * x.itemsize}")[:, 0], kind="stable")
         order = order[np.argsort(examples.y[order], kind="stable")]
-        y = examples.y[order]
+        y = examples.y[order].astype(np.int64)
         weights = np.ones(len(y)) if examples.weights is None else examples.weights[order]
         every = cls(x, order, y, weights.astype(np.float64), jobs)
 

@@ -1,4 +1,4 @@
-"""The compiled loops of the solver.
+"""The compiled loops of the solver, in one file because numba renews its cache file by file.
 
 The dual is written in ``beta = y * alpha``: maximise ``y.beta - beta.K.beta / 2`` with
 ``low <= beta <= high`` and ``sum(beta) = 0``. Its gradient is ``y - K.beta``. At the optimum no
@@ -13,11 +13,130 @@ from numpy.typing import NDArray
 
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 
-MOST_WORKING_ROWS = 4096
-_PLACE = MOST_WORKING_ROWS - 1
+# A working set takes this many new rows from each end of the gap, and keeps at most this many.
+FRESH_ROWS = 48
+KEPT_ROWS = 256
+# Solving a working set exactly is wasted while the rows outside it are far from done.
+GAP_SHARE = 0.2
+STEPS_PER_WORKING_ROW = 100
+
+# The bits of a key that hold a place in the working set.
+_PLACE = 1023
 _LARGEST = 2**63 - 1
 # Stands in for the curvature between two identical rows.
 _FLAT = 1e-12
+
+
+@compiled
+def start(
+    members: NDArray[Any],
+    sides: NDArray[Any],
+    y: NDArray[Any],
+    costs: NDArray[Any],
+    diagonal: NDArray[Any],
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The state at ``beta = 0``, the marks of the working rows, and two lists to fill."""
+    count = len(members)
+    state, lists = np.empty((5, count)), np.empty((3, count), np.int64)
+    for t in range(count):
+        row = members[t]
+        sign = sides[y[row]]
+        state[0, t], state[1, t], state[4, t] = 0.0, sign, diagonal[row]
+        state[2, t], state[3, t] = min(sign * costs[row], 0.0), max(sign * costs[row], 0.0)
+        lists[0, t] = 0
+    return state, lists[0], lists[1], lists[2]
+
+
+@compiled
+def advance(
+    state: NDArray[Any],
+    marks: NDArray[Any],
+    working: NDArray[Any],
+    missing: NDArray[Any],
+    values: NDArray[Any],
+    slots: NDArray[Any],
+    places: NDArray[Any],
+    spans: NDArray[Any],
+    clock: NDArray[Any],
+    short: bool,
+    tolerance: float,
+    size: int,
+    gap: float,
+    steps_left: int,
+) -> tuple[int, int, float, int, float]:
+    """Run rounds until the end, or until the next one needs kernel rows that are ``missing``.
+
+    Returns how many are, the ``size``, ``gap`` and ``steps_left`` to go on with, and the bias.
+    A ``short`` column is one working set.
+    """
+    beta, gradient, low, high = state[0], state[1], state[2], state[3]
+    while True:
+        if size:
+            # Aiming under the tolerance keeps rounding from asking for one more round.
+            goal = 0.9 * tolerance if short else max(0.5 * tolerance, GAP_SHARE * gap)
+            allowed = min(steps_left, STEPS_PER_WORKING_ROW * size)
+            steps = _improve(state, working[:size], values, slots, places, spans, goal, allowed)
+            # When rounding swallows every step, more rounds would only repeat this one.
+            steps_left = steps_left - steps if steps else 0
+            _keep_free_rows(state, working[:size], marks)
+        fresh = 1 if short else FRESH_ROWS
+        top = _mark_steepest(gradient, beta, high, 1.0, fresh, marks)
+        bottom = -_mark_steepest(gradient, beta, low, -1.0, fresh, marks)
+        size, gap = 0, top - bottom
+        if not (gap >= tolerance and steps_left > 0):
+            return 0, size, gap, steps_left, _bias(state, (top + bottom) / 2)
+        absent = 0
+        for row in range(len(marks)):
+            if short or marks[row]:
+                working[size] = row
+                size += 1
+                if slots[row] < 0:
+                    missing[absent] = row
+                    absent += 1
+                    _claim_slot(row, slots, marks, clock)
+        if absent:
+            return absent, size, gap, steps_left, 0.0
+
+
+@compiled
+def _keep_free_rows(state: NDArray[Any], working: NDArray[Any], marks: NDArray[Any]) -> None:
+    """Leave the working rows that are off their bounds marked, with their age. The old go first."""
+    kept = 0
+    for row in working:
+        marks[row] = marks[row] + 1 if state[2, row] < state[0, row] < state[3, row] else 0
+        kept += marks[row] > 0
+    while kept > KEPT_ROWS:
+        oldest = 0
+        for row in working:
+            oldest = max(oldest, marks[row])
+        for row in working:
+            if kept > KEPT_ROWS and marks[row] == oldest:
+                marks[row] = 0
+                kept -= 1
+
+
+@compiled
+def _claim_slot(row: int, slots: NDArray[Any], marks: NDArray[Any], clock: NDArray[Any]) -> None:
+    """Give ``row`` the slot that was filled longest ago, unless a working row has it."""
+    while True:
+        slot = clock[-1] = (clock[-1] + 1) % (len(clock) - 1)
+        owner = clock[slot]
+        if owner < 0 or not marks[owner]:
+            if owner >= 0:
+                slots[owner] = -1
+            slots[row], clock[slot] = slot, row
+            return
+
+
+@compiled
+def _bias(state: NDArray[Any], middle: float) -> float:
+    """The mean gradient of the free rows, or without any the ``middle`` of the gap."""
+    total, free = 0.0, 0
+    for row in range(state.shape[1]):
+        if state[2, row] < state[0, row] < state[3, row]:
+            total += state[1, row]
+            free += 1
+    return total / free if free else middle
 
 
 @compiled
@@ -68,25 +187,6 @@ def _mark_steepest(
         if rows[node] >= 0:
             marks[rows[node]] = 1
     return steepest
-
-
-@compiled
-def choose_rows(
-    state: NDArray[Any], marks: NDArray[Any], fresh: int, working: NDArray[Any]
-) -> tuple[int, float, float]:
-    """Fill ``working`` with the marked rows and ``fresh`` more from each end of the gap.
-
-    Returns their number, and the gradients at the top and the bottom of the gap.
-    """
-    beta, gradient, low, high = state[0], state[1], state[2], state[3]
-    top = _mark_steepest(gradient, beta, high, 1.0, fresh, marks)
-    bottom = -_mark_steepest(gradient, beta, low, -1.0, fresh, marks)
-    count = 0
-    for row in range(len(marks)):
-        if marks[row]:
-            working[count] = row
-            count += 1
-    return count, top, bottom
 
 
 @compiled
@@ -170,11 +270,9 @@ def _subtract_rows(
 
 
 @compiled
-def improve(
+def _improve(
     state: NDArray[Any],
     working: NDArray[Any],
-    marks: NDArray[Any],
-    most_kept: int,
     values: NDArray[Any],
     slots: NDArray[Any],
     places: NDArray[Any],
@@ -185,8 +283,8 @@ def improve(
     """Close the gap among the ``working`` rows to ``goal``, then update every gradient.
 
     ``state`` holds beta, gradient, low, high and K's diagonal. ``K[i, j]`` is
-    ``values[slots[i], places[j]]``, and ``spans`` lists ``places`` as ranges. Free rows stay
-    marked for the next round. Returns the number of steps, or 0 if nothing moved.
+    ``values[slots[i], places[j]]``, and ``spans`` lists ``places`` as ranges. Returns the
+    number of steps, or 0 if nothing moved.
     """
     size = len(working)
     part, changes = np.empty((5, size)), np.empty(size + 3)
@@ -203,26 +301,8 @@ def improve(
             own_slots[moved], changes[moved] = own_slots[t], beta - state[0, row]
             state[0, row] = beta
             moved += 1
-        # A row's mark is its age. The young are kept first.
-        marks[row] = marks[row] + 1 if part[2, t] < beta < part[3, t] else 0
-    _release_oldest(working, marks, most_kept)
     while moved % 4:
         own_slots[moved], changes[moved] = own_slots[0], 0.0
         moved += 1
     _subtract_rows(state[1], values, own_slots, changes[:moved], spans)
     return steps if moved else 0
-
-
-@compiled
-def _release_oldest(working: NDArray[Any], marks: NDArray[Any], most_kept: int) -> None:
-    while True:
-        kept, oldest = 0, 0
-        for t in range(len(working)):
-            kept += marks[working[t]] > 0
-            oldest = max(oldest, marks[working[t]])
-        if kept <= most_kept:
-            return
-        for t in range(len(working)):
-            if kept > most_kept and marks[working[t]] == oldest:
-                marks[working[t]] = 0
-                kept -= 1
