@@ -30,27 +30,37 @@ class Calibration:
     @classmethod
     def fit(cls, class_scores: NDArray[Any], y: NDArray[Any], weights: NDArray[Any] | None) -> Self:
         """Minimise the log loss, a convex problem, on scores of held-out rows."""
-        from scipy.optimize import minimize
-
         gap = _gaps(NUMPY, class_scores.astype(np.float64))
         runner_up = np.partition(gap, 1, axis=1)[:, 1]
-        unit = float(np.median(runner_up[runner_up > 0])) if runner_up.any() else 1.0
-        terms = np.stack([gap / unit, np.log1p(gap / unit)], axis=-1)
-        share = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
-        # As in Platt's targets, one imagined error keeps a faultless sample from giving certainty.
-        doubt = 1 / (len(y) + 2)
-        rival = np.argmin(np.where(np.arange(gap.shape[1]) == y[:, None], np.inf, gap), axis=1)
-        rows = np.arange(len(y))
-        target = share @ ((1 - doubt) * terms[rows, y] + doubt * terms[rows, rival])
+        # Leads that are only rounding would make every real lead look endless.
+        leads = runner_up[runner_up > 1e-6 * runner_up.mean()]
+        unit = float(np.median(leads)) if leads.size else 1.0
+        return cls(unit, *fit_softmax(-gap / unit, -np.log1p(gap / unit), y, weights))
 
-        def loss(slopes: NDArray[Any]) -> tuple[float, NDArray[Any]]:
-            odds = np.exp(-terms @ slopes)
-            total = odds.sum(axis=1)
-            expected = (odds * (share / total)[:, None]).ravel() @ terms.reshape(-1, 2)
-            return target @ slopes + share @ np.log(total), target - expected
 
-        best = minimize(loss, [1.0, 1.0], jac=True, bounds=[(1e-3, None), (0, None)])
-        return cls(unit, *map(float, best.x))
+def fit_softmax(
+    first: NDArray[Any], second: NDArray[Any], y: NDArray[Any], weights: NDArray[Any] | None
+) -> tuple[float, float]:
+    """The ``a > 0`` and ``b >= 0`` that give ``softmax(a * first + b * second)`` the least log
+    loss. Both terms are ``[n, classes]``."""
+    from scipy.optimize import minimize
+
+    terms = np.stack([first, second], axis=-1, dtype=np.float64)
+    share = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
+    # As in Platt's targets, one imagined error keeps a faultless sample from giving certainty.
+    doubt = 1 / (len(y) + 2)
+    rival = np.argmax(np.where(np.arange(first.shape[1]) == y[:, None], -np.inf, first), axis=1)
+    rows = np.arange(len(y))
+    target = share @ ((1 - doubt) * terms[rows, y] + doubt * terms[rows, rival])
+
+    def loss(slopes: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+        logits = terms @ slopes
+        totals = NUMPY.logsumexp(logits, axis=1, keepdims=True)
+        expected = (np.exp(logits - totals) * share[:, None]).ravel() @ terms.reshape(-1, 2)
+        return share @ totals[:, 0] - target @ slopes, expected - target
+
+    a, b = minimize(loss, [1.0, 0.5], jac=True, bounds=[(1e-4, None), (0, None)]).x
+    return float(a), float(b)
 
 
 def _gaps(xp: Namespace, class_scores: Array) -> Array:

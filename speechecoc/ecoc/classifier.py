@@ -1,7 +1,7 @@
 """The scikit-learn face of an ECOC classifier."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -95,15 +95,18 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        levels: Sequence[int] | None = None,
     ) -> Self:
-        """Fit to ``X`` ``[n, d]`` and ``y`` ``[n]``. Out-of-fold scores keep ``groups`` whole."""
+        """Fit to ``X`` ``[n, d]`` and ``y`` ``[n]``. Out-of-fold scores keep ``groups`` whole.
+
+        ``levels`` is for learners that treat nominal features apart: for each feature, 0 for a
+        number, or else how many values it has, which ``X`` gives as indices.
+        """
         learner, code, decoder = map(self._plugin, PLUGIN_PARAMETERS)
         x, labels = validate_data(self, X, y, **_accepted(learner))
         check_classification_targets(labels)
         check_consistent_length(x, groups)
-        speakers = (
-            None if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
-        )
+        speakers = None if groups is None else _number_groups(groups)
         examples = Examples(x, labels, groups=speakers)
         if sample_weight is not None:
             weights = _check_sample_weight(sample_weight, x, ensure_non_negative=True)
@@ -111,7 +114,9 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
                 raise InputError("every sample weight is zero")
             examples = Examples(x, labels, weights, speakers).take(np.flatnonzero(weights))
         classes, indices = np.unique(examples.y, return_inverse=True)
-        examples = replace(examples, y=indices)
+        if levels is not None and len(levels) != x.shape[1]:
+            raise InputError(f"levels has {len(levels)} entries, but X has {x.shape[1]} features")
+        examples = replace(examples, y=indices, levels=None if levels is None else tuple(levels))
         matrix = build_code(code, list(map(str, classes)), examples)
         check_decoding(decoder, matrix, examples, self.calibrate, self.priors, self.costs)
         self.columns_ = Columns.fit(learner, examples, matrix, effective_n_jobs(self.n_jobs))
@@ -187,3 +192,12 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
 def _accepted(learner: Learner) -> dict[str, Any]:
     finite = "allow-nan" if learner.handles_missing else True
     return {"dtype": [np.float64, np.float32], "ensure_all_finite": finite}
+
+
+def _number_groups(groups: ArrayLike) -> NDArray[Any]:
+    import pandas as pd
+
+    numbers, _ = pd.factorize(column_or_1d(np.asarray(groups, object)), sort=True)
+    if (missing := np.flatnonzero(numbers < 0)).size:
+        raise InputError(f"groups has no value for row {missing[0]}")
+    return np.asarray(numbers)

@@ -15,6 +15,8 @@ PLUGINS: dict[str, str] = {
     "max_wins": "contests:MaxWins",
     "dag": "contests:DecisionDag",
     "coupling": "coupling:Coupling",
+    "loss_weighted": "weighted:LossWeighted",
+    "stacked": "stacked:Stacked",
 }
 
 

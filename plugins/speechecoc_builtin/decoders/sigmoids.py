@@ -9,8 +9,8 @@ import speechecoc as se
 
 # How far a column's sigmoid is expected to lie from the one that all columns share: the standard
 # deviations of its slope, relative to the shared slope, and of its offset.
-SLOPE_SPREAD = 0.15
-OFFSET_SPREAD = 0.3
+SLOPE_SPREAD = 0.3
+OFFSET_SPREAD = 0.1
 MOST_VALUES = 2_000_000
 
 
