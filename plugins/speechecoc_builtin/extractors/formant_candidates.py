@@ -19,11 +19,13 @@ from .tracks import windows_at
 WINDOW_SECONDS = 0.032
 FORMANTS = 4
 LOWEST_HZ = 90.0
-EMPHASIS_HZ = 250.0
+EMPHASIS_HZ = 200.0
 """The voice source is flat up to its first harmonics; emphasis from lower down pushes F1 up."""
 EDGES_HZ = np.arange(3000.0, 7001.0, 100.0)
-CLIFF = 1000.0
+CLIFF = 500.0
 """The fall in power that marks the end of a recording's band."""
+FILLING = 0.2
+"""The level of what stands in above the band, as a share of the level just inside it."""
 SILENCE = 1e-12
 
 
@@ -39,8 +41,8 @@ def candidates(
     size, points = round(WINDOW_SECONDS * rate), len(percent)
     tables = _tables(rate, size, ceilings_hz)
     bins = len(tables.emphasis)
-    windows = windows_at(xp, audio, segments, percent, size)
-    power = xp.power_spectrum(windows, np.blackman(size), size, bins)
+    windows = windows_at(xp, audio, segments, percent, tables.taper)
+    power = xp.power_spectrum(windows, tables.taper, size, bins)
     power = xp.reshape(power * tables.emphasis, (-1, points, bins))
 
     edge = _band_edge(xp, xp.sum(power, axis=1), tables)
@@ -51,8 +53,8 @@ def candidates(
     lags = lags + xp.reshape(filling, (-1, tables.cosines.shape[1]))
     lags = xp.reshape(xp.matrix_transpose(lags), (ORDER + 1, -1))
     # A trace of white noise keeps the recursion stable on silence and on pure tones.
-    white = np.eye(ORDER + 1, 1)
-    a = levinson(xp, lags + white * (lags[:1, :] * 1e-7 + SILENCE))
+    noise = lags[:1, :] * 1e-8 + SILENCE
+    a, residual = levinson(xp, lags + np.eye(ORDER + 1, 1) * noise)
     angle, width, found = resonances(xp, a)
 
     shape = (RESONANCES, len(ceilings_hz), -1, points)
@@ -60,7 +62,8 @@ def candidates(
     hz, bandwidth = xp.reshape(angle, shape) * ceiling, xp.reshape(width, shape) * ceiling
     top = xp.gather(xp.asarray(tables.edges_hz), edge)[None, :, None]
     top = xp.minimum(top, xp.asarray(ceiling - 50.0))
-    found = xp.logical_and(found, lags[:1, :] > 1e3 * SILENCE)
+    # Where that noise is all that is left to predict, the poles describe no vocal tract.
+    found = xp.logical_and(found, residual > 10.0 * noise)
     found = xp.logical_and(xp.reshape(found, shape), xp.logical_and(hz > LOWEST_HZ, hz < top))
     return _lowest(xp, hz, bandwidth, xp.astype(found, xp.float64))
 
@@ -75,6 +78,7 @@ def _lowest(xp: se.Namespace, hz: se.Array, bandwidth: se.Array, found: se.Array
 
 
 class _Tables(NamedTuple):
+    taper: NDArray[Any]
     emphasis: NDArray[Any]
     """``[bins]``: +6 dB an octave above ``EMPHASIS_HZ``."""
     cosines: NDArray[Any]
@@ -107,8 +111,9 @@ def _tables(rate: int, size: int, ceilings_hz: tuple[float, ...]) -> _Tables:
     stopband = hz > edges + 200
     # Above the edge a uniform tube stands in, so that the poles which belong there stay there.
     tube = 1 / (np.cos(RESONANCES * np.pi * share) ** 2 + 0.1)
-    filling = np.einsum("eb,bc,blc->elc", grid > edges, tube / tube.mean(axis=0), cosines)
+    filling = np.einsum("eb,bc,blc->elc", grid > edges, FILLING * tube / tube.mean(axis=0), cosines)
     return _Tables(
+        taper=np.blackman(size),
         emphasis=(hz**2 + EMPHASIS_HZ**2) / 1000.0**2,
         cosines=cosines[: len(hz)].reshape(len(hz), -1),
         edges_hz=edges[:, 0],

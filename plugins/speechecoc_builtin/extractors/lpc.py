@@ -11,8 +11,8 @@ START = (np.array([0.95, 0.95, 0.05, 0.95, 0.95]) * np.exp([0.3j, 1j, 1.6j, 2j, 
 """The first guess at one root of each factor."""
 
 
-def levinson(xp: se.Namespace, lags: se.Array) -> se.Array:
-    """Autocorrelations ``[ORDER + 1, n]`` to the coefficients ``a_1...`` ``[ORDER, n]``."""
+def levinson(xp: se.Namespace, lags: se.Array) -> tuple[se.Array, se.Array]:
+    """Autocorrelations ``[ORDER + 1, n]`` to coefficients ``[ORDER, n]`` and residual power."""
     a = -lags[1:2, :] / lags[:1, :]
     error = lags[:1, :] + a * lags[1:2, :]
     for order in range(1, ORDER):
@@ -22,7 +22,7 @@ def levinson(xp: se.Namespace, lags: se.Array) -> se.Array:
         reflection = -excess / error
         a = xp.concat([a + reflection * xp.gather(a, backwards - 1), reflection])
         error = error + reflection * excess
-    return a
+    return a, error
 
 
 def resonances(xp: se.Namespace, a: se.Array) -> tuple[se.Array, se.Array, se.Array]:

@@ -79,7 +79,7 @@ def pitch_tracks(
     tables = _tables(rate, floor_hz, ceiling_hz)
     bins, steps = tables.cosines.shape[0], len(tables.octaves)
     places, wanted = after(GRID, percent)
-    windows = windows_at(xp, audio, segments, places, len(tables.taper))
+    windows = windows_at(xp, audio, segments, places, tables.taper)
     power = xp.power_spectrum(windows, tables.taper, tables.n_fft, bins)
     lags = xp.matmul(power, tables.cosines)
     strength = xp.reshape(lags[:, 1:] / (lags[:, :1] + 1e-9), (-1, len(places), steps + 2))

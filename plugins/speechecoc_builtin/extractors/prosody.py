@@ -25,10 +25,9 @@ class Intensity(TrackExtractor):
     def segments(
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
-        taper = np.hanning(round(WINDOW_SECONDS * rate))[:, None]
-        windows = windows_at(xp, audio, segments, self.places, len(taper))
-        centred = windows - xp.matmul(windows, taper / taper.sum())
-        power = xp.matmul(centred * centred, taper / taper.sum() / REFERENCE_PASCAL**2)
+        taper = np.hanning(round(WINDOW_SECONDS * rate))
+        windows = windows_at(xp, audio, segments, self.places, taper)
+        power = xp.matmul(windows * windows, taper[:, None] / taper.sum() / REFERENCE_PASCAL**2)
         decibels = xp.reshape(10.0 * xp.log10(power + 1.0), (-1, len(self.places), 1))
         if self.relative:
             decibels = decibels - xp.mean(decibels, axis=1, keepdims=True)

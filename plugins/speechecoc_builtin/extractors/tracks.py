@@ -1,9 +1,10 @@
 """What the extractors of tracks share: where they measure, and scales for their frequencies."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 import speechecoc as se
@@ -26,16 +27,21 @@ class TrackExtractor(se.SegmentExtractor):
 
 
 def windows_at(
-    xp: se.Namespace, audio: se.Array, segments: se.Array, percent: Sequence[float], size: int
+    xp: se.Namespace,
+    audio: se.Array,
+    segments: se.Array,
+    percent: Sequence[float],
+    taper: NDArray[Any],
 ) -> se.Array:
-    """float64 ``[n * len(percent), size]`` samples centred on those places in each segment.
+    """``[n * len(percent), len(taper)]`` untapered samples around those places, without DC.
 
-    In float32, NumPy and a graph would now and then choose differently between two candidates.
+    They are float64: in float32, NumPy and a graph would now and then choose different candidates.
     """
     start, length = segments[:, :1], segments[:, 1:] - segments[:, :1]
     centres = start + length * np.round(np.array(percent) * 1e4).astype(np.int64) // 1_000_000
-    windows = xp.windows(audio, xp.reshape(centres, (-1,)) - size // 2, size)
-    return xp.astype(windows, xp.float64)
+    windows = xp.windows(audio, xp.reshape(centres, (-1,)) - len(taper) // 2, len(taper))
+    windows = xp.astype(windows, xp.float64)
+    return windows - xp.matmul(windows, taper[:, None] / taper.sum())
 
 
 def after(grid: Sequence[float], places: Sequence[float]) -> tuple[list[float], se.Array]:

@@ -1,0 +1,92 @@
+"""The ``measure`` command."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from .inspect import _inline, _nested
+from .options import Jobs, Overwrite, PluginFiles, parse_settings
+from .printing import print_skipped
+
+
+def measure(
+    corpus: Annotated[Path, typer.Argument(help="A folder of labelled audio, or a manifest.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE.csv", help="The table. FILE.html is the report.")
+    ],
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="PERCENT,...", help="Where in each segment.", show_default="20,50,80"),
+    ] = None,
+    tracks: Annotated[bool, typer.Option("--tracks", help="Whole tracks: every 5%.")] = False,
+    select: Annotated[
+        str,
+        typer.Option(help="vowels, all, labels with commas between, or a regular expression."),
+    ] = "vowels",
+    fold_stress: Annotated[
+        bool, typer.Option("--fold-stress", help="Give AA0 and AA1, or ˈa and a, one label.")
+    ] = False,
+    alphabet: Annotated[str, typer.Option(help="auto, arpabet, ipa or sampa.")] = "auto",
+    ceiling: Annotated[
+        float | None,
+        typer.Option(metavar="HZ", help="A fixed formant ceiling.", show_default="per token"),
+    ] = None,
+    reader: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The layout.", show_default="recognised")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="An option of the reader."),
+    ] = None,
+    report: Annotated[bool, typer.Option(help="Write the report too.")] = True,
+    overwrite: Overwrite = False,
+    jobs: Jobs = None,
+    plugin: PluginFiles = None,
+) -> None:
+    """Measure the formants, F0, intensity and duration of a corpus's vowels."""
+    from ..corpus.opening import recognise
+    from ..measurement.measuring import WHOLE_TRACK
+    from ..measurement.measuring import measure as measure_corpus
+
+    if tracks and at is not None:
+        raise InputError("give --at or --tracks, not both")
+    given = parse_settings(settings)
+    name, options = given.pop("corpus.reader", reader), _nested(given)
+    measured = measure_corpus(
+        corpus,
+        at=WHOLE_TRACK if tracks else _percentages("20,50,80" if at is None else at),
+        select=_selection(select),
+        fold_stress=fold_stress,
+        alphabet=alphabet,
+        ceiling_hz=ceiling,
+        reader={"name": name or recognise(corpus).name, **options} if name or options else None,
+        out=out,
+        report=report,
+        overwrite=overwrite,
+        jobs=jobs,
+    )
+    page = str(out.with_suffix(".html")) if report else None
+    for note in measured.notes:
+        typer.echo(f"Note: {_inline(note)}", err=True)
+    print_skipped([asdict(item) for item in measured.skipped], page)
+    typer.echo(
+        f"Measured {len(measured.segments):,} tokens and flagged {measured.flag.sum():,}. "
+        f"Wrote {out}{f' and {page}' if page else ''}"
+    )
+
+
+def _percentages(text: str) -> list[float]:
+    try:
+        return [float(part.strip().removesuffix("%")) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"--at takes percentages such as 20,50,80, not '{text}'") from None
+
+
+def _selection(text: str) -> str | list[str]:
+    """A list, unless there is no comma outside a regular expression's ``{1,2}``."""
+    parts = re.split(r",(?!\d*\})", text)
+    return [part.strip() for part in parts] if len(parts) > 1 else text

@@ -1,0 +1,163 @@
+"""From a corpus to its measurements."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpus.checking import check_segments
+from ..corpus.labels import Labels
+from ..corpus.opening import open_corpus
+from ..corpus.records import Corpus, Segment, Skipped
+from ..errors import InputError
+from ..host.protocols import Reader
+from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
+from ..outputs import refuse_existing, write_csv
+from . import normalization, quality
+from .result import Measurements
+from .tracks import track
+
+WHOLE_TRACK = tuple(range(0, 101, 5))
+SHOWN_NAMES = 60
+
+
+def measure(
+    corpus: Corpus | Path | str,
+    *,
+    at: Sequence[float] = (20, 50, 80),
+    select: str | Sequence[str] = "vowels",
+    fold_stress: bool = False,
+    alphabet: str = "auto",
+    ceiling_hz: float | None = None,
+    reader: Reader | Mapping[str, Any] | str | None = None,
+    out: Path | str | None = None,
+    report: bool = True,
+    overwrite: bool = False,
+    jobs: int | None = None,
+) -> Measurements:
+    """Measure formants, F0 and intensity ``at`` percentages of each selected segment.
+
+    ``select`` is ``"vowels"``, ``"all"``, a list of labels or a regular expression. Without
+    ``ceiling_hz`` a ceiling is chosen for each token. Given ``out``, the table is written there
+    as CSV and, with ``report``, a page of the same name beside it.
+    """
+    percent = _checked_points(at)
+    if ceiling_hz is not None and not 2500 <= ceiling_hz <= 10_000:
+        raise InputError(f"the ceiling must be from 2500 to 10000 Hz, not {ceiling_hz:g}")
+    rules = Labels.from_options(
+        {"select": select, "fold_stress": fold_stress, "alphabet": alphabet}
+    )
+    if out is not None:
+        out = Path(out)
+        if out.suffix.lower() != ".csv" or out.is_dir():
+            raise InputError(f"{out}: the table is written as CSV, so name a .csv file")
+        refuse_existing([out, out.with_suffix(".html")] if report else [out], overwrite)
+    if not isinstance(corpus, Corpus):
+        if out is not None and out.resolve() == Path(corpus).resolve():
+            raise InputError(f"{out} is the corpus itself; choose another --out")
+        opened = open_corpus(corpus, None if reader is None else Reader.coerce(reader))
+        if not isinstance(opened, Corpus):
+            raise InputError(f"{corpus} is a table of features; measuring needs recordings")
+        corpus = opened
+
+    measurements = _measure(_selected(corpus, rules), percent, ceiling_hz, jobs)
+    if out is not None:
+        write_csv(out, measurements.header, measurements.rows())
+        if report:
+            from .report import write_report
+
+            write_report(out.with_suffix(".html"), measurements)
+    return measurements
+
+
+def _checked_points(at: Sequence[float]) -> list[float]:
+    percent = list(dict.fromkeys(map(float, at)))
+    if not 1 <= len(percent) <= MAX_MEASURED_POINTS:
+        raise InputError(f"give 1 to {MAX_MEASURED_POINTS} percentages, not {len(percent):,}")
+    for value in percent:
+        if not 0 <= value <= 100:
+            raise InputError(f"a percentage must be from 0 to 100, not {value:g}")
+    if len(percent) > 1 and max(percent) < 1:
+        raise InputError("the points are percentages, not fractions: the middle is 50")
+    return percent
+
+
+def _selected(corpus: Corpus, rules: Labels) -> Corpus:
+    """The segments to measure, under their folded labels. Those without a label all count."""
+    counts = Counter(segment.label for segment in corpus.segments if segment.label is not None)
+    rules = rules.resolved(counts)
+    names = {label: rules.classify(label) for label in counts}
+    notes, segments = list(corpus.notes), []
+    if others := sorted(label for label, name in names.items() if name is None):
+        total = sum(counts[label] for label in others)
+        notes.append(f"Not selected: {total:,} segments labelled {_listed(others)}.")
+    for segment in corpus.segments:
+        name = None if segment.label is None else names[segment.label]
+        if name is None and segment.label is not None:
+            continue
+        extra = dict(segment.extra or {})
+        if rules.fold_stress and segment.label is not None:
+            extra["original_label"] = segment.label
+        if segment.recording.channel is not None:
+            extra["channel"] = str(segment.recording.channel + 1)
+        segments.append(replace(segment, label=name, extra=extra))
+
+    checked = check_segments(Corpus(segments, list(corpus.skipped), notes))
+    segments = []
+    for segment in checked.segments:
+        if (segment.end or 0) - segment.start <= MAX_MEASURED_SECONDS:
+            segments.append(segment)
+        else:
+            cause = f"longer than {MAX_MEASURED_SECONDS} s; label the vowels within it"
+            checked.skipped.append(
+                Skipped(segment.recording.name, cause, segment.start, segment.end)
+            )
+    return replace(checked, segments=segments)
+
+
+def _measure(
+    corpus: Corpus, percent: list[float], ceiling_hz: float | None, jobs: int | None
+) -> Measurements:
+    _require_any(corpus.segments, corpus.skipped)
+    voices = _numbered(segment.speaker or segment.recording for segment in corpus.segments)
+    tracks, kept, unreadable = track(corpus.segments, voices, percent, ceiling_hz, jobs)
+    segments, voices = [corpus.segments[index] for index in kept], voices[kept]
+    skipped, notes = corpus.skipped + unreadable, corpus.notes
+    _require_any(segments, skipped)
+
+    labels = _numbered(segment.label for segment in segments)
+    hz = tracks.values[:, [tracks.percent.index(value) for value in percent], :3]
+    lobanov, nearey, refused = normalization.by_speaker(hz, voices, labels)
+    if any(not segment.speaker for segment in segments):
+        notes.append("Where no speaker is known, each recording counts as one.")
+    if refused:
+        names = [segments[index].speaker or segments[index].recording.name for index in refused]
+        notes.append(
+            f"No Lobanov or Nearey values for speakers with fewer than "
+            f"{normalization.FEWEST_LABELS} different labels: {_listed(names)}."
+        )
+    doubt = quality.doubt(tracks, voices, labels)
+    flag = quality.flags(doubt)
+    return Measurements(
+        segments, percent, tracks, voices, lobanov, nearey, doubt, flag, skipped, notes
+    )
+
+
+def _numbered(keys: Iterable[Hashable]) -> NDArray[Any]:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - SHOWN_NAMES:,} more" if len(names) > SHOWN_NAMES else ""
+    return ", ".join(names[:SHOWN_NAMES]) + more
+
+
+def _require_any(segments: Sequence[Segment], skipped: Sequence[Skipped]) -> None:
+    if not segments:
+        causes = "".join(f"\n  {item.file}: {item.cause}" for item in skipped[:5])
+        raise InputError(f"there is no segment to measure{causes}")
