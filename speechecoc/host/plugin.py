@@ -18,6 +18,8 @@ class Plugin:
     """
 
     kind: ClassVar[str]
+    trial_options: ClassVar[Mapping[str, Any]] = {}
+    """What ``speechecoc plugins`` tries it with, if the defaults do not suit the toy data."""
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, kw_only=True)

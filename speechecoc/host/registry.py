@@ -109,12 +109,15 @@ class Registry:
             raise InputError(f"{owners} both define the {kind} '{name}'; remove or rename one")
         if not found:
             hint = did_you_mean(str(name), (entry.name for entry in entries))
-            broken = "".join(f" {who} failed to load: {why}." for who, why in self.broken.items())
             raise InputError(
                 f"there is no {kind} '{name}'. {hint} "
-                f"If it is a plugin, install it or pass --plugin FILE.{broken}"
+                f"If it is a plugin, install it or pass --plugin FILE.{self.failures()}"
             )
         return found[0]
+
+    def failures(self) -> str:
+        """A sentence for each entry point that failed, to follow a message about a missing name."""
+        return "".join(f" {who} failed to load: {why}." for who, why in self.broken.items())
 
     def entry_of(self, plugin: Plugin) -> Entry | None:
         """Under which name this object's class is registered, if it is."""

@@ -1,0 +1,62 @@
+"""The rules for codes and readers, which never run at prediction time."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..corpus.records import Corpus, Table
+from ..ecoc.matrix import GivenCode, build_code
+from ..errors import InputError
+from ..host.protocols import Code, Reader
+from . import toy
+from .diagnosis import describe_error
+
+REFUSED = "it refuses all toy data ({}); give it trial_options that suit them"
+
+
+def code_problems(plugin: Code) -> Iterator[tuple[str, str]]:
+    refusals = []
+    counts = range(len(toy.CLASSES), 1, -1)
+    for count in counts:
+        classes, examples = toy.CLASSES[:count], toy.examples(8, count)
+        try:
+            first, *again = (plugin.matrix(classes, examples) for _ in range(3))
+        except InputError as error:
+            refusals.append(str(error))
+            continue
+        try:
+            build_code(GivenCode(rows=first), classes, examples)
+        except InputError as error:
+            yield "shape", f"matrix, with {count} classes: {error}"
+        if not all(np.array_equal(first, other) for other in again):
+            yield "determinism", "matrix: it differs from call to call; draw from a seed option"
+    if len(refusals) == len(counts):
+        yield "runs", REFUSED.format(refusals[0])
+
+
+def reader_problems(plugin: Reader) -> Iterator[tuple[str, str]]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        empty, blank, junk = folder / "empty", folder / "empty.txt", folder / "noise.bin"
+        empty.mkdir()
+        blank.touch()
+        junk.write_bytes(np.random.default_rng(0).bytes(500))
+        cases = {"an empty folder": empty, "an empty file": blank, "random bytes": junk}
+        for case, path in cases.items():
+            try:
+                if plugin.recognises(path) and path == junk:
+                    yield "recognition", f"recognises: it claims {case}; look at name or content"
+            except Exception as error:
+                cause = describe_error(plugin, error)
+                yield "recognition", f"recognises: on {case} return False, not an error ({cause})"
+        for case, path in ({"a new folder": folder / "new"} if plugin.generates else cases).items():
+            try:
+                if not isinstance(plugin.read(path), Corpus | Table):
+                    yield "shape", f"read: on {case} return a Corpus or Table, or raise InputError"
+            except (InputError, OSError):  # The command line reports both without a traceback.
+                pass
+            except Exception as error:
+                cause = describe_error(plugin, error)
+                yield "refusal", f"read: on {case} raise InputError, naming the file ({cause})"
