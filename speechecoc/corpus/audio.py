@@ -1,5 +1,6 @@
 """Audio files as float32 samples."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -111,7 +112,8 @@ def _open(path: Path) -> Iterator[soundfile.SoundFile]:
             raise InputError(f"{path}: {'a folder' if path.is_dir() else 'no such file'}")
         if path.suffix.lower() == ".raw":
             raise InputError(f"{path}: headerless audio does not give its rate; convert it to WAV")
-        with _Sequential(path) as file:
+        # soundfile cannot encode a name that is not valid in the locale, as in some archives.
+        with _Sequential(path if os.name == "nt" else os.fsencode(path)) as file:
             _check_header(path, file)
             yield file
     except soundfile.LibsndfileError as error:

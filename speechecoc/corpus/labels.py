@@ -89,6 +89,23 @@ class Labels(Plugin):
             )
         return fixed
 
+    def reapplied(self, labels: Iterable[str]) -> "Labels":
+        """A model's resolved options, for a corpus that may spell its phones differently."""
+        found = sorted({_composed(label) for label in labels if label})
+        mapped = [self._mapped(label) for label in found]
+
+        def explained(alphabet: Alphabet) -> int:
+            tests = (alphabets.is_vowel, alphabets.is_consonant)
+            return sum(any(test(name, alphabet) for test in tests) for name in mapped)
+
+        guess = alphabets.guess_alphabet(mapped)
+        fixed = replace(self)
+        if self.alphabet == "auto" or explained(guess) > explained(self.alphabet):
+            fixed.alphabet = guess
+        if self.select == "vowels":
+            fixed.own_vowels = sorted({*(self.own_vowels or ()), *fixed._own_vowels(found)})
+        return fixed.resolved(found)
+
     def classify(self, label: str) -> str | None:
         """The class of a label, or ``None`` if it is not selected."""
         label = _composed(label)

@@ -54,7 +54,7 @@ def recognise(path: Path) -> Entry:
     if not found and path.is_dir():
         found = [entry for entry in readers if entry.name == BARE_AUDIO]
     if not found:
-        what = "the file is empty" if path.stat().st_size == 0 else "no reader recognises it"
+        what = _why_unknown(path)
         names = ", ".join(sorted(entry.name for entry in readers))
         raise InputError(f"{path}: {what}. The readers are {names}. {_how_to_choose()}{broken}")
     return found[0]
@@ -62,6 +62,18 @@ def recognise(path: Path) -> Entry:
 
 def _load(entry: Entry) -> type[Reader]:
     return cast(type[Reader], entry.load())
+
+
+def _why_unknown(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(4096)
+    if not start.strip():
+        return "the file is empty"
+    if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return "an archive or a workbook; unpack it, or save the sheet as CSV"
+    if b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "it has NUL bytes, so it is not plain text, and it is no known audio"
+    return "no reader recognises its layout"
 
 
 def _how_to_choose(name: str = "NAME") -> str:

@@ -12,7 +12,6 @@ import numpy as np
 from ..errors import InputError
 from ..host.protocols import Reader
 from ..host.registry import make, registry
-from .alphabets import guess_alphabet
 from .audio import audio_info, stream_audio
 from .checking import cause_of, check_segments
 from .opening import recognise
@@ -51,7 +50,6 @@ def _corpus(read: Corpus, decode: bool) -> dict[str, Any]:
     segments = corpus.segments
     headers = [audio_info(path) for path in {segment.recording.path for segment in segments}]
     labelled = [segment for segment in read.segments if segment.label is not None]
-    labels = _counts(segment.label for segment in labelled)
     summary = {
         "kind": "corpus",
         "segments": len(labelled),
@@ -62,8 +60,7 @@ def _corpus(read: Corpus, decode: bool) -> dict[str, Any]:
         "rates": _counts(header.rate for header in headers),
         "channels": _counts(header.channels for header in headers),
         "durations": _durations([cast(float, s.end) - s.start for s in segments]),
-        "labels": labels,
-        "alphabet": guess_alphabet(labels) if labels else None,
+        "labels": _counts(segment.label for segment in labelled),
         "speakers": _counts(segment.speaker for segment in read.segments),
         "folds": _counts(segment.fold for segment in read.segments),
         "splits": _counts(segment.split for segment in read.segments),

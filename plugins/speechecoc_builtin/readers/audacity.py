@@ -1,5 +1,6 @@
 """Audacity's exported label tracks."""
 
+import csv
 import re
 from pathlib import Path
 from typing import ClassVar
@@ -29,7 +30,7 @@ class Audacity(AlignedReader):
 
     @classmethod
     def fits(cls, start: str) -> bool:
-        tabbed = rf"{TIME} *\t *{TIME} *(\t[^\t]*)?"
+        tabbed = rf'"?{TIME}"? *\t *"?{TIME}"? *(\t[^\t]*)?'
         spaced = r"\d+[.,]\d+\s+\d+[.,]\d+( .*)?"
         return bool(re.fullmatch(f"{tabbed}|{spaced}", first_line(start)))
 
@@ -40,5 +41,11 @@ class Audacity(AlignedReader):
     def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
         # A line that starts with a backslash gives the frequency range of the label above it.
         lines = numbered_lines(read_text(file), ("\\",))
-        intervals = [se.Interval(*timed_fields(file, *line)) for line in lines]
+        intervals = [se.Interval(*timed_fields(file, n, _unquoted(line))) for n, line in lines]
         return [Annotation(file, [se.Tier("labels", [item for item in intervals if item.label])])]
+
+
+def _unquoted(line: str) -> str:
+    """Audacity never quotes, but a spreadsheet that has quoted the times has quoted the label."""
+    quoted = line[0] == '"' and len(line) < csv.field_size_limit()
+    return "\t".join(next(csv.reader([line], delimiter="\t"))) if quoted else line

@@ -1,7 +1,6 @@
 """Delimited text as people save it: any common separator, titles, padding and decimal commas."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -26,6 +25,8 @@ BLOCK_ROWS = 500
 JOIN = "\x1f"
 # How spreadsheets, and this program's own output, keep a cell from becoming a number or formula.
 _KEPT_AS_TEXT = re.compile(r"""^(?:="(.*)"|'([-=+@].*|\d[\d.,]*))$""", re.DOTALL)
+_TOTAL = re.compile(r"[ \x1f]*(grand )?(totals?|sum)\b:? *\x1f", re.IGNORECASE)
+_UNIT = re.compile(r"m?s|m?sec|(milli)?seconds|samples|k?hz|db|bark|mel|erb|%", re.IGNORECASE)
 
 
 @dataclass
@@ -41,6 +42,8 @@ class Sheet:
     """The line on which each row starts, from 1."""
     delimiter: str
     decimal: DecimalMark | None = None
+    units: dict[int, str] = field(default_factory=dict)
+    """By column, from a row of them below the header."""
     skipped: list[se.Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -132,7 +135,10 @@ def read_delimited(
     try:
         return _parse(path, read_text(path, se.MAX_TABLE_BYTES), header, names, decimal)
     except csv.Error as error:
-        raise se.InputError(f"{path}: a quote is not closed ({error})") from None
+        raise se.InputError(
+            f"{path}: a quote is not closed ({error}); put a cell that holds a quote in quotes, "
+            "and double the one inside"
+        ) from None
 
 
 def peek_header(path: Path, names: Collection[str] = ()) -> list[str] | None:
@@ -156,7 +162,7 @@ def _parse(
     declared = re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text)
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else _delimiter(text)
-    found = (row for row in _records(text, delimiter) if re.search(r"[^\s\x1f]", row[1]))
+    found = (row for row in _records(text, delimiter, whole) if re.search(r"[^\s\x1f]", row[1]))
     rows = list(found if whole else islice(found, SAMPLE_ROWS))
     sample = [_cells(record) for _, record in rows[:SAMPLE_ROWS]]
     if not sample:
@@ -203,30 +209,44 @@ def _fill(sheet: Sheet, rows: list[tuple[int, str]], header: str | None) -> None
         else:
             sheet.records.append(record + JOIN * -excess)
             sheet.lines.append(line)
+    if len(sheet) > 2 and _TOTAL.match(sheet.records[-1]) and not _TOTAL.match(sheet.records[-2]):
+        sheet.records.pop()
+        sheet.skipped.append(se.Skipped(sheet.path.name, f"line {sheet.lines.pop()}: totals"))
+    if len(sheet) > 1 and header is not None:
+        units = [cell.strip("()[]") for cell in _cells(sheet.records[0])]
+        below = _cells(sheet.records[1])
+        given = [(unit, cell) for unit, cell in zip(units, below, strict=True) if unit.strip("-")]
+        if given and all(_UNIT.fullmatch(unit) and is_number(cell) for unit, cell in given):
+            sheet.units = dict(enumerate(units))
+            sheet.records.pop(0)
+            sheet.notes.append(f"{sheet.path.name}: line {sheet.lines.pop(0)} is read as units.")
     if sheet.records:
         # A table that starts at cell B2 has an empty margin.
         while not (sheet.header and sheet.header[0]) and all(r[0] == JOIN for r in sheet.records):
             sheet.records = [record[1:] for record in sheet.records]
             sheet.header = sheet.header and sheet.header[1:]
+            sheet.units = {column - 1: unit for column, unit in sheet.units.items()}
             sheet.width -= 1
 
 
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, str]]:
+def _records(text: str, delimiter: str, whole: bool) -> Iterator[tuple[int, str]]:
     """Each row, with the line on which it starts."""
     if '"' not in text:
         for number, line in enumerate(text.split("\n"), 1):
             spaced = delimiter == " "
             yield number, JOIN.join(line.split()) if spaced else line.replace(delimiter, JOIN)
         return
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = [f"{line}\n" for line in text.split("\n")]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = 1
     for cells in reader:
         # SAMPA marks stress with a quote, which unescaped would swallow the rows that follow.
-        if reader.line_num > number and any(
-            "\n" in cell and cell.count(delimiter) >= max(2, len(cells)) and delimiter != " "
-            for cell in cells
-        ):
-            raise csv.Error(f"line {number}")
+        if whole and (reader.line_num > number or (cells and cells[-1].endswith("\n"))):
+            row = lines[number - 1 : reader.line_num]
+            try:
+                next(csv.reader(row, delimiter=delimiter, skipinitialspace=True, strict=True))
+            except csv.Error:
+                raise csv.Error(f"on line {number}") from None
         yield number, JOIN.join(cells)
         number = reader.line_num + 1
 

@@ -97,10 +97,12 @@ def pair_audio(labels: Collection[Path], audio: Iterable[Path]) -> dict[Path, Pa
 
     Audio beside the file comes first, then that whose path shares the most folder names.
     """
-    by_stem: dict[str, list[Path]] = defaultdict(list)
+    beside: dict[tuple[Path, str], Path] = {}
     for file in sorted(audio, key=lambda file: AUDIO_SUFFIXES.index(file.suffix.lower())):
-        by_stem[stem_key(file)].append(file)
-    beside = {(file.parent, stem): file for stem, files in by_stem.items() for file in files[::-1]}
+        beside.setdefault((file.parent, stem_key(file)), file)
+    by_stem: dict[str, list[tuple[Path, set[str]]]] = defaultdict(list)
+    for (_, stem), file in beside.items():
+        by_stem[stem].append((file, _folder_names(file)))
     with_audio = {folder for folder, _ in beside}
     paired: dict[Path, Path | str] = {}
     claims: dict[Path, list[tuple[int, Path]]] = defaultdict(list)
@@ -111,13 +113,13 @@ def pair_audio(labels: Collection[Path], audio: Iterable[Path]) -> dict[Path, Pa
         if isinstance(paired[label], Path):
             claims[beside[label.parent, stem]].append((len(label.parts) + exact, label))
             continue
-        rivals = {beside[file.parent, stem] for file in by_stem.get(stem, ())}
+        rivals, own = by_stem.get(stem, []), _folder_names(label)
         if label.parent in with_audio:
             # Its neighbours have their audio here, so a namesake elsewhere is someone else's.
-            rivals = {file for file in rivals if label.parent in file.parents}
-        shared = {file: _shared_folders(label, file) for file in rivals}
-        most = max(shared.values(), default=0)
-        best = sorted(file for file in rivals if shared[file] == most)
+            rivals = [rival for rival in rivals if label.parent in rival[0].parents]
+        shared = [len(own & names) for _, names in rivals]
+        most = max(shared, default=0)
+        best = [file for (file, _), count in zip(rivals, shared, strict=True) if count == most]
         if len(best) > 1:
             paired[label] = f"its audio could be {best[0]} or {best[1]}"
         elif best:
@@ -132,7 +134,5 @@ def pair_audio(labels: Collection[Path], audio: Iterable[Path]) -> dict[Path, Pa
     return paired
 
 
-def _shared_folders(label: Path, audio: Path) -> int:
-    return len(
-        {part.lower() for part in label.parts[:-1]} & {part.lower() for part in audio.parts[:-1]}
-    )
+def _folder_names(file: Path) -> set[str]:
+    return {part.lower() for part in file.parts[:-1]}

@@ -52,7 +52,7 @@ class Manifest(se.Reader):
         if "audio" in header:
             return True
         # A feature table may also have a column of file names, but it has many of numbers.
-        named = set(header) & set(NAMES["audio"])
+        named = set(header) & set(NAMES["audio"]) or (header and path.suffix.lower() == ".csv")
         timed = set(header) & set(NAMES["start"])
         return bool(named and (timed or len(header) < 6) and _AUDIO_CELL.search(peek(path)))
 
@@ -63,6 +63,8 @@ class Manifest(se.Reader):
         where = self._columns(sheet)
         blank = [""] * len(sheet)
         cells = {field: sheet.text(where[field]) if field in where else blank for field in NAMES}
+        for field in ("label", "speaker", "fold"):
+            cells[field] = _whole_numbers(cells[field])
         starts, ends = _times(sheet, where)
         channels = _channels(sheet, cells["channel"])
         others = {
@@ -73,19 +75,12 @@ class Manifest(se.Reader):
         corpus = se.Corpus([], sheet.skipped, sheet.notes)
         locate = cache(lambda name, channel: _recording(path.parent, name, channel))
         for row, line in enumerate(sheet.lines):
-            audio, label, start, end = (
-                cells["audio"][row],
-                cells["label"][row],
-                starts[row],
-                ends[row],
-            )
+            audio, start, end = cells["audio"][row], starts[row], ends[row]
             cause = next((time for time in (start, end) if isinstance(time, str)), None)
             if not audio:
                 cause = "no audio file"
-            elif not label and any(cells["label"]):
-                cause = "no label"
-            elif not cause and (start is None) != (end is None) and {"start", "end"} <= set(where):
-                cause = None if end is None else "an end but no start"
+            elif not cause and (start is None) != (end is None):
+                cause = "a start but no end" if end is None else "an end but no start"
             if cause or isinstance(start, str) or isinstance(end, str):
                 corpus.skipped.append(se.Skipped(path.name, f"line {line}: {cause}"))
                 continue
@@ -94,9 +89,9 @@ class Manifest(se.Reader):
                     locate(audio, channels[row]),
                     start or 0.0,
                     end,
-                    label or None,
+                    cells["label"][row] or None,
                     _known(cells["speaker"][row]),
-                    _known(re.sub(r"(?<=\d)[.,]0+$", "", cells["fold"][row])),
+                    _known(cells["fold"][row]),
                     split_named(_known(cells["split"][row]) or "", f"{path}, line {line}"),
                     {name: values[row] for name, values in others.items()} or None,
                 )
@@ -153,7 +148,7 @@ def _times(sheet: Sheet, where: dict[str, int]) -> list[Sequence[float | str | N
     both: list[list[float | str | None]] = []
     for index, column in enumerate(columns):
         name = (sheet.header or [])[column]
-        unit = re.findall(r"[a-z]+", name.lower())[-1:] or [""]
+        unit = re.findall(r"[a-z]+", (sheet.units.get(column) or name).lower())[-1:] or [""]
         if unit[0].startswith(("sample", "frame")):
             raise se.InputError(f"{sheet.path}: give the column '{name}' in seconds")
         scaled = (values[:, index] * SECONDS.get(unit[0], 1.0)).tolist()
@@ -192,6 +187,13 @@ def _channels(sheet: Sheet, cells: list[str]) -> list[int | None]:
     if any(cell.isdecimal() for cell in known):
         sheet.notes.append(f"Channels are counted from {first}.")
     return [known[cell] for cell in cells]
+
+
+def _whole_numbers(cells: list[str]) -> list[str]:
+    """``3.0`` as ``3``: pandas writes a column of integers so once it has had a gap."""
+    if all(re.fullmatch(r"(-?\d+[.,]0)?", cell) for cell in set(cells)):
+        return [cell[:-2] for cell in cells]
+    return cells
 
 
 def _known(cell: str) -> str | None:

@@ -3,6 +3,7 @@
 import gzip
 import unicodedata
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
 import speechecoc as se
@@ -31,7 +32,10 @@ def read_text(path: Path, limit_bytes: int = se.MAX_LABEL_FILE_BYTES) -> str:
 def peek(path: Path, size_bytes: int = 8192) -> str:
     """The start of the file, for recognising it. Empty if it cannot be read as text."""
     try:
-        text = _decode(_read(path, size_bytes))
+        data = _read(path, size_bytes)
+        if len(data) == size_bytes and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            data = data.rstrip(bytes(range(128, 256)))  # Half a character is not valid UTF-8.
+        text = _decode(data)
     except (OSError, EOFError, zlib.error, UnicodeDecodeError):
         return ""
     return "" if "\0" in text else text

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+import speechecoc as se
+from speechecoc.corpus import audio
+
+
+def recording(path, channel=None):
+    return se.Recording(path, path.name, channel)
+
+
+def chirp(rate, seconds=1.0):
+    t = np.arange(round(rate * seconds)) / rate
+    return 0.4 * np.sin(2 * np.pi * (200 + 500 * t) * t)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "ogg"])
+@pytest.mark.parametrize("rate", [44100, 16000])
+def test_blocks_equal_one_whole_decode(tmp_path, monkeypatch, suffix, rate):
+    path = tmp_path / f"a.{suffix}"
+    noise = np.random.default_rng(0).normal(0, 0.05, 44100)
+    soundfile.write(path, chirp(44100) + noise, 44100)
+    whole = se.read_audio(recording(path), rate)
+    monkeypatch.setattr(audio, "BLOCK_SAMPLES", 4410)
+    blocks = list(se.stream_audio(recording(path), rate))
+    assert len(blocks) > 5 and all(block.dtype == np.float32 for block in blocks)
+    np.testing.assert_array_equal(np.concatenate(blocks), whole)
+    reference = soxr.resample(soundfile.read(path, dtype="float32")[0], 44100, rate)
+    np.testing.assert_allclose(whole, reference, atol=1e-5)
+
+
+def test_integers_and_floats_give_the_same_samples(tmp_path):
+    samples = (chirp(16000) * 32767).astype(np.int16)
+    soundfile.write(tmp_path / "i.wav", samples, 16000)
+    soundfile.write(tmp_path / "f.wav", samples / 32768, 16000, "FLOAT")
+    read = [se.read_audio(recording(tmp_path / name), 16000) for name in ("i.wav", "f.wav")]
+    np.testing.assert_array_equal(*read)
+
+
+@pytest.mark.parametrize(("scale", "cause"), [(32768, "int16 scale"), (np.nan, "NaN")])
+def test_impossible_floats_are_refused(tmp_path, scale, cause):
+    soundfile.write(tmp_path / "a.wav", chirp(8000) * scale, 8000, "FLOAT")
+    with pytest.raises(se.InputError, match=f"a.wav.*{cause}"):
+        se.read_audio(recording(tmp_path / "a.wav"), 8000)
+
+
+@pytest.mark.parametrize("name", ["A.WAV", "a.wav"])
+@pytest.mark.parametrize("form", ["NIST", "WAV"])
+def test_the_content_decides_the_format(tmp_path, name, form):
+    soundfile.write(tmp_path / name, chirp(8000), 8000, format=form)
+    samples = se.read_audio(recording(tmp_path / name), 8000)
+    np.testing.assert_allclose(samples, chirp(8000), atol=1e-4)
+
+
+def test_shorten_is_named_with_its_converter(tmp_path):
+    header = (
+        b"NIST_1A\n   1024\nchannel_count -i 1\nsample_rate -i 16000\nsample_n_bytes -i 2\n"
+        b"sample_count -i 100\nsample_byte_format -s2 01\n"
+        b"sample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"
+    )
+    (tmp_path / "a.wv1").write_bytes(header.ljust(1024) + b"ajkg" + bytes(200))
+    with pytest.raises(se.InputError, match=r"shorten.*sph2pipe"):
+        se.audio_info(tmp_path / "a.wv1")
+
+
+def test_channels_are_mixed_or_chosen(tmp_path):
+    path = tmp_path / "a.wav"
+    soundfile.write(path, np.tile([0.5, -0.25], (100, 1)), 8000)
+    levels = [se.read_audio(recording(path, channel), 8000)[0] for channel in (None, 0, 1)]
+    assert levels == [0.125, 0.5, -0.25]
+    for channel in (2, -1):
+        with pytest.raises(se.InputError, match="no channel"):
+            se.read_audio(recording(path, channel), 8000)
+
+
+def test_no_samples_give_an_empty_array(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(0), 8000)
+    assert se.read_audio(recording(tmp_path / "a.wav"), 16000).shape == (0,)
+
+
+def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch):
+    soundfile.write(tmp_path / "a.wav", chirp(8000, 4), 8000)
+    monkeypatch.setattr(audio, "MAX_RECORDING_HOURS", 0.001)
+    with pytest.raises(se.InputError, match="the limit is"):
+        se.audio_info(tmp_path / "a.wav")
+
+
+def test_a_file_that_is_cut_off_is_refused(tmp_path):
+    path = tmp_path / "a.flac"
+    soundfile.write(path, chirp(16000, 3), 16000)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(se.InputError, match=r"a\.flac: unreadable"):
+        se.read_audio(recording(path), 16000)
+
+
+def test_one_recording_in_every_rate_and_type_is_the_same_sound(data):
+    read = {
+        path.stem: se.read_audio(recording(path), 16000)
+        for path in (data / "formats/audio").glob("clb_a0001_*")
+    }
+    reference = read["clb_a0001_pcm16"]
+    assert len(read) == 8
+    for name, samples in read.items():
+        assert abs(len(samples) - len(reference)) <= 1, name
+        assert np.corrcoef(samples[:58000], reference[:58000])[0, 1] > 0.99, name
+
+
+def test_every_sample_file_streams_what_its_header_promises(data, monkeypatch):
+    monkeypatch.setattr(audio, "BLOCK_SAMPLES", 5000)
+    for path in (data / "formats/audio").iterdir():
+        whole, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        samples = se.read_audio(recording(path), rate)
+        np.testing.assert_allclose(samples, whole.mean(axis=1), atol=1e-6, err_msg=path.name)
+        assert se.audio_info(path).seconds == pytest.approx(len(samples) / rate, abs=0.03), path
