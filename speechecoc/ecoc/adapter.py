@@ -1,5 +1,6 @@
 """Any scikit-learn binary classifier as a learner."""
 
+import inspect
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,39 +13,64 @@ from ..threads import map_threads
 from ..xp import Array, Namespace
 from .examples import Examples
 
-# Forests give probabilities of exactly 0 and 1, whose log odds would be infinite.
+# Forests give probabilities of exactly 0 and 1, whose log odds would be infinite. Adding this to
+# both sides, unlike clipping, keeps the order of confident answers.
 PROBABILITY_FLOOR = 1e-3
 
 
 class EstimatorLearner(Learner):
-    """Fits a clone of ``estimator`` to each column.
+    """Fits a clone of ``estimator`` to each column, with 1 for the +1 side and 0 for the other.
 
     The score is its ``decision_function``. Lacking one, it is half the log odds of
-    ``predict_proba``, the scale on which boosting and the exponential loss put a margin.
+    ``predict_proba``, the scale on which boosting and the loss decoders put a margin.
     """
 
     handles_missing: ClassVar[bool] = True
     estimator: Any
 
+    def check(self, code: NDArray[Any]) -> None:
+        self._method()
+
     def fit(self, examples: Examples, code: NDArray[Any], jobs: int) -> "EstimatorScorer":
         from sklearn.base import clone
-        from sklearn.pipeline import Pipeline
 
-        methods = [m for m in ("decision_function", "predict_proba") if hasattr(self.estimator, m)]
-        if not methods:
-            raise InputError(f"{self.estimator!r} has neither decision_function nor predict_proba")
-        final = f"{self.estimator.steps[-1][0]}__" if isinstance(self.estimator, Pipeline) else ""
+        weights = examples.weights
+        weighted = weights is not None and (weights != 1).any()
+        keyword = _weight_keyword(self.estimator) if weighted else None
 
         def fit_column(column: NDArray[Any]) -> Any:
             sides = column[examples.y]
             rows = np.flatnonzero(sides)
-            weights = examples.weights
-            extra = {} if weights is None else {f"{final}sample_weight": weights[rows]}
-            return clone(self.estimator).fit(
-                examples.x[rows], (sides[rows] > 0).astype(int), **extra
-            )
+            extra = {} if weights is None or keyword is None else {keyword: weights[rows]}
+            try:
+                return clone(self.estimator).fit(
+                    examples.x[rows], (sides[rows] > 0).astype(int), **extra
+                )
+            except ValueError as error:
+                cause = str(error).partition("\n")[0]
+                raise InputError(f"{type(self.estimator).__name__}: {cause}") from error
 
-        return EstimatorScorer(map_threads(fit_column, list(code.T), jobs), methods[0])
+        return EstimatorScorer(map_threads(fit_column, list(code.T), jobs), self._method())
+
+    def _method(self) -> str:
+        for method in ("decision_function", "predict_proba"):
+            if hasattr(self.estimator, method):
+                return method
+        raise InputError(f"{self.estimator!r} has neither decision_function nor predict_proba")
+
+
+def _weight_keyword(estimator: Any) -> str:
+    """The argument of ``fit`` that takes sample weights to the classifier."""
+    from sklearn import get_config
+    from sklearn.pipeline import Pipeline
+
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_keyword(last)}"
+    arguments = inspect.getfullargspec(inspect.unwrap(estimator.fit))
+    if "sample_weight" not in (*arguments.args, *arguments.kwonlyargs) and not arguments.varkw:
+        raise InputError(f"{type(estimator).__name__} does not take sample weights")
+    return "sample_weight"
 
 
 @dataclass(frozen=True)
@@ -57,5 +83,4 @@ class EstimatorScorer:
         joined = xp.concat(outputs, axis=1)
         if self.method == "decision_function":
             return joined
-        positive = xp.clip(joined, PROBABILITY_FLOOR, 1 - PROBABILITY_FLOOR)
-        return 0.5 * xp.log(positive / (1.0 - positive))
+        return 0.5 * xp.log((joined + PROBABILITY_FLOOR) / (1.0 - joined + PROBABILITY_FLOOR))

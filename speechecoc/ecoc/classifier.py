@@ -164,6 +164,23 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         """``[n, classes]`` natural logarithms of the probabilities."""
         return self._map(lambda xp, x: self.model_.decide(xp, x)[1], X)
 
+    def onnx_parser(self) -> Callable[..., Any]:
+        """This and the next two methods are how ``skl2onnx.to_onnx`` finds its converter."""
+        from ..export.skl2onnx_converter import declare_outputs
+
+        check_is_fitted(self)
+        return lambda scope, inputs: declare_outputs(self, scope, inputs)
+
+    def onnx_shape_calculator(self) -> Callable[..., None]:
+        from ..export.skl2onnx_converter import set_shapes
+
+        return set_shapes
+
+    def onnx_converter(self) -> Callable[..., None]:
+        from ..export.skl2onnx_converter import convert
+
+        return convert
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 

@@ -9,6 +9,7 @@ PLUGINS: dict[str, str] = {
     "per_column": "per_column:PerColumn",
     "svm": "svm.learner:SVM",
     "parallel_networks": "parallel_networks:ParallelNetworks",
+    "sklearn": "estimators:ScikitLearn",
 }
 
 

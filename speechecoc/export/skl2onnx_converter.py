@@ -1,0 +1,137 @@
+"""``ECOCClassifier`` as a step of a graph that ``skl2onnx.to_onnx`` builds.
+
+skl2onnx asks an unknown estimator for ``onnx_parser``, ``onnx_shape_calculator`` and
+``onnx_converter``. Only those methods import this module, so nobody else waits for skl2onnx.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from skl2onnx import update_registered_converter
+from skl2onnx.common.data_types import (
+    DoubleTensorType,
+    FloatTensorType,
+    Int64TensorType,
+    StringTensorType,
+)
+
+from ..xp import Array, Namespace
+from ..xp.graph import trace
+
+ALIAS = "SpeechecocClassifier"
+OPSET = 21
+# A pipeline passes zipmap to its classifier unasked. The outputs are plain tensors either way.
+OPTIONS = {"zipmap": [True, False], "raw_scores": [True, False]}
+
+
+def declare_outputs(classifier: Any, scope: Any, inputs: list[Any]) -> list[Any]:
+    """The variables ``label``, and ``probabilities`` or ``scores``."""
+    # skl2onnx accepts options only for a class in its registry.
+    update_registered_converter(
+        type(classifier), ALIAS, set_shapes, convert, parser=_parse, options=OPTIONS
+    )
+    label = Int64TensorType if _labels(classifier).dtype == np.int64 else StringTensorType
+    second = "scores" if _wants_scores(classifier, scope) else "probabilities"
+    return [
+        scope.declare_local_variable("label", label()),
+        scope.declare_local_variable(second, _float_type(inputs)()),
+    ]
+
+
+def set_shapes(operator: Any) -> None:
+    rows = operator.inputs[0].get_first_dimension()
+    operator.outputs[0].type.shape = [rows]
+    operator.outputs[1].type.shape = [rows, len(operator.raw_operator.classes_)]
+
+
+def convert(scope: Any, operator: Any, container: Any) -> None:
+    classifier = operator.raw_operator
+    dtype = np.float64 if _float_type(operator.inputs) is DoubleTensorType else np.float32
+    element = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+
+    def add(kind: str, inputs: list[str], outputs: int | list[str] = 1, **attributes: Any) -> Any:
+        if isinstance(outputs, int):
+            outputs = [scope.get_unique_variable_name(f"ecoc_{kind}") for _ in range(outputs)]
+        name = scope.get_unique_operator_name(f"ecoc_{kind}")
+        container.add_node(kind, inputs, outputs, op_version=OPSET, name=name, **attributes)
+        return outputs
+
+    def constant(value: NDArray[Any]) -> str:
+        return add("Constant", [], value=onnx.numpy_helper.from_array(value))[0]
+
+    # A data frame arrives as an input for each column.
+    parts = [add("Cast", [each.full_name], to=element)[0] for each in operator.inputs]
+    x = add("Concat", parts, axis=1)[0]
+    model = _traced(classifier, dtype, _wants_scores(classifier, scope))
+    container.node_domain_version_pair_sets |= {(o.domain, o.version) for o in model.opset_import}
+    body = _as_loop_body(model.graph, scope.get_unique_variable_name("ecoc") + "/")
+    once = [constant(np.array(1, np.int64)), constant(np.array(True)), x]
+    _, indices, values = add("Loop", once, 3, body=body)
+    first_axis = constant(np.array([0], np.int64))
+    label, second = ([output.full_name] for output in operator.outputs)
+    add("Gather", [constant(_labels(classifier)), *add("Squeeze", [indices, first_axis])], label)
+    add("Squeeze", [values, first_axis], second)
+
+
+def _parse(scope: Any, model: Any, inputs: list[Any], custom_parsers: Any = None) -> list[Any]:
+    operator = scope.declare_local_operator(ALIAS, model)
+    operator.inputs = inputs
+    operator.outputs.extend(declare_outputs(model, scope, inputs))
+    return operator.outputs
+
+
+def _traced(classifier: Any, dtype: type, scores: bool) -> onnx.ModelProto:
+    def block(xp: Namespace, x: Array) -> tuple[Array, Array]:
+        merits, log_probabilities = classifier.model_.merits(xp, x)
+        values = merits if scores else xp.exp(log_probabilities)
+        return xp.argmax(merits, axis=1), xp.astype(values, x.dtype)
+
+    def outputs(xp: Namespace, x: Array) -> dict[str, Array]:
+        indices, values = xp.map_blocks(lambda rows: block(xp, rows), x)
+        return {"indices": indices, "values": values}
+
+    return trace(outputs, {"x": (dtype, ("rows", classifier.n_features_in_))})
+
+
+def _as_loop_body(graph: onnx.GraphProto, prefix: str) -> onnx.GraphProto:
+    """``graph`` as the body of a Loop that carries its input and runs once.
+
+    skl2onnx sorts nodes by their explicit inputs, which would break the loops in ``graph``: they
+    also read values from around them. As one node's body it is left in order.
+    """
+    body = onnx.compose.add_prefix_graph(graph, prefix)
+    x, results = body.input[0], list(body.output)
+    turn, going, still_going = (
+        onnx.helper.make_tensor_value_info(prefix + name, element, [])
+        for name, element in (
+            ("turn", onnx.TensorProto.INT64),
+            ("going", onnx.TensorProto.BOOL),
+            ("still_going", onnx.TensorProto.BOOL),
+        )
+    )
+    carried = onnx.helper.make_value_info(prefix + "carried", x.type)
+    passed_on = [
+        onnx.helper.make_node("Identity", [before.name], [after.name])
+        for before, after in ((going, still_going), (x, carried))
+    ]
+    inputs, outputs = [turn, going, x], [still_going, carried, *results]
+    return onnx.helper.make_graph(
+        [*body.node, *passed_on], prefix, inputs, outputs, body.initializer
+    )
+
+
+def _labels(classifier: Any) -> NDArray[Any]:
+    classes = np.array(classifier.classes_.tolist())
+    return classes.astype(np.int64 if classes.dtype.kind in "biuf" else object)
+
+
+def _float_type(inputs: list[Any]) -> type:
+    double = any(isinstance(each.type, DoubleTensorType) for each in inputs)
+    return DoubleTensorType if double else FloatTensorType
+
+
+def _wants_scores(classifier: Any, scope: Any) -> bool:
+    options = scope.get_options(classifier, {"raw_scores": False})
+    return options["raw_scores"] or classifier.model_.calibration is None
