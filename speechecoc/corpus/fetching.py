@@ -1,18 +1,17 @@
 """Public files, downloaded once and known by their SHA-256."""
 
-import os
 import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from ..errors import InputError
+from ..features.cache import cache_folder
 
 TIMEOUT_SECONDS = 30
 
 
 def fetch(url: str, sha256: str) -> Path:
     """The local copy of the file at ``url``, which is downloaded unless the cache has it."""
-    import platformdirs
     import pooch
 
     address = urlsplit(url)
@@ -23,9 +22,8 @@ def fetch(url: str, sha256: str) -> Path:
     digest = sha256.lower()
     # The name is kept because readers go by its suffix.
     name = re.sub(r"[^\w.-]", "_", PurePosixPath(unquote(address.path)).name).strip(".")
-    cache = Path(os.environ.get("SPEECHECOC_CACHE") or platformdirs.user_cache_dir("speechecoc"))
     downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
-    folder = cache / "downloads" / digest
+    folder = cache_folder() / "downloads" / digest
     try:
         found = pooch.retrieve(url, digest, name or "download", folder, downloader=downloader)
     except OSError as error:

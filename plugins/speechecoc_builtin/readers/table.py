@@ -1,6 +1,7 @@
 """Tables of ready-made features: delimited text, with or without a header, and ARFF."""
 
 from dataclasses import field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,8 +12,8 @@ from pydantic import Field, StrictInt
 import speechecoc as se
 
 from .arff import is_arff, read_arff
-from .delimited import column_key, peek_header, read_delimited
-from .numerals import MISSING, DecimalMark
+from .delimited import Sheet, column_key, peek_header, read_delimited
+from .numerals import MISSING, DecimalMark, is_number
 from .table_roles import (
     SPLITS,
     USUAL_NAMES,
@@ -104,6 +105,11 @@ class TableReader(se.Reader):
             if not named and any(key.replace("_", "").isdecimal() for key in keys):
                 header = False
         sheet = read_delimited(path, header=header, names=names, decimal=self.decimal)
+        if header is None and _header_may_be_data(sheet, names):
+            raise se.InputError(
+                f"{path}: the first row is mostly numbers, but not where the others are. Correct "
+                "it, or say whether it names the columns with the reader's option 'header'."
+            )
         if self.columns is None and sheet.find("audio") and "audio" not in self.ignore:
             raise se.InputError(
                 f"{path} has an audio column, so it is a manifest of recordings. To read it as a "
@@ -258,6 +264,13 @@ class TableReader(se.Reader):
                 "reader's options: speaker, ignore, or nominal to use it as a feature."
             )
         return used
+
+
+def _header_may_be_data(sheet: Sheet, names: list[str]) -> bool:
+    numbers = [name for name in sheet.header or () if is_number(name)]
+    counted = numbers == [str(position) for position in range(len(numbers))]
+    known = sheet.find(*names, *chain(*USUAL_NAMES["label"]))
+    return 2 * len(numbers) >= sheet.width and not (counted or known)
 
 
 def _drop_incomplete(source: Columns, cells: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -114,6 +114,7 @@ def test_a_role_that_is_switched_off_is_no_feature(read):
         ("label,class,F1\na,b,1\n", {}, 'label = "label".*label = "class"'),
         ("label,F1,F1\na,1,2\n", {}, "two columns are called 'F1'"),
         ("label,speaker\na,b\n", {}, "no column is left"),
+        ("T,2,#DIV/0!,3\nI,5,12,3\nD,4,11,6\n", {}, "option 'header'"),
         (PLAIN, {"ignore": ["plase"]}, "Did you mean 'place'"),
         (PLAIN, {"label": 0}, "count from 1"),
         (PLAIN, {"train_rows": 3}, "leaves none"),
