@@ -78,13 +78,13 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         if key in ("labels", "speakers", "columns"):
             title = f"{len(value):,} {title}"
         yield textwrap.fill(
-            _inline(value),
+            _inline(value).replace(" (", "\0("),  # A count stays on the line of its name.
             width,
             initial_indent=f"{title:<{KEY_WIDTH - 1}} ",
             subsequent_indent=" " * KEY_WIDTH,
             break_long_words=False,
             break_on_hyphens=False,
-        )
+        ).replace("\0", " ")
     for note in summary.get("notes", ()):
         yield f"Note: {_inline(note)}"
     if "problems" in summary:

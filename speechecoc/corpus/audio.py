@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..limits import MAX_RECORDING_HOURS
+from .mp3 import length_is_guessed
 from .records import Recording
 
 BLOCK_SAMPLES = 2**18
@@ -127,6 +128,11 @@ def _check_header(path: Path, file: soundfile.SoundFile) -> None:
         raise InputError(f"{path}: a rate of {file.samplerate} Hz is too low for speech")
     if file.frames == np.iinfo(np.int64).max:
         raise InputError(f"{path}: the file does not give its length; it is cut off, or was piped")
+    if file.format == "MP3" and length_is_guessed(path, file.samplerate):
+        raise InputError(
+            f"{path}: a variable-bit-rate MP3 without a length tag would be read only in part; "
+            "convert it with 'ffmpeg -i IN OUT.flac'"
+        )
     hours = file.frames / file.samplerate / 3600
     if hours > MAX_RECORDING_HOURS:
         raise InputError(

@@ -31,6 +31,23 @@ def test_blocks_equal_one_whole_decode(tmp_path, monkeypatch, suffix, rate):
     np.testing.assert_allclose(whole, reference, atol=1e-5)
 
 
+@pytest.mark.parametrize("rate", [44100, 16000])
+def test_an_mp3_without_its_length_tag_is_never_read_in_part(tmp_path, rate):
+    path = tmp_path / "a.mp3"
+    sound = np.r_[np.random.default_rng(0).normal(0, 0.2, rate), np.zeros(rate)]
+
+    def write_untagged(mode):
+        soundfile.write(path, sound, rate, bitrate_mode=mode, compression_level=0.5)
+        tagged = path.read_bytes()
+        path.write_bytes(b"ID3\3\0\0\0\0\1\0" + bytes(128) + tagged[tagged.index(tagged[:2], 4) :])
+
+    write_untagged("CONSTANT")
+    assert len(se.read_audio(recording(path), rate)) >= 2 * rate
+    write_untagged("VARIABLE")
+    with pytest.raises(se.InputError, match="variable-bit-rate"):
+        se.read_audio(recording(path), rate)
+
+
 def test_integers_and_floats_give_the_same_samples(tmp_path):
     samples = (chirp(16000) * 32767).astype(np.int16)
     soundfile.write(tmp_path / "i.wav", samples, 16000)
