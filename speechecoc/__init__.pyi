@@ -66,6 +66,7 @@ from .prediction.predicting import predict as predict
 from .runtime import Model as Model
 from .runtime import ModelError as ModelError
 from .threads import map_threads as map_threads
+from .threads import single_threaded_blas as single_threaded_blas
 from .xp import NUMPY as NUMPY
 from .xp import Array as Array
 from .xp import Namespace as Namespace

@@ -14,6 +14,8 @@ class Cmvn(se.FrameTransform):
 
     variance: bool = True
     """Whether to divide by the standard deviation too."""
+    per_feature: bool = True
+    """If false, all features share one mean and variance. Of log mel bands, that is the level."""
     floor: PositiveFloat = 0.1
     """The least standard deviation, so that a constant feature is not blown up into noise."""
     window_frames: Annotated[int, Field(ge=2, le=1500)] | None = None
@@ -34,11 +36,16 @@ class Cmvn(se.FrameTransform):
             starts, stops = self._windows(xp, index, count)
             first = xp.min(starts)
             span = xp.astype(xp.gather(frames, xp.arange(first, xp.max(stops))), xp.float64)
-            starts, stops = starts - first, stops - first
-            mean = xp.segment_mean(span, starts, stops)
+
+            def average(values: se.Array) -> se.Array:
+                if not self.per_feature:
+                    values = xp.mean(values, axis=1, keepdims=True)
+                return xp.segment_mean(values, starts - first, stops - first)
+
+            mean = average(span)
             centred = xp.gather(span, index - first) - mean
             if self.variance:
-                variance = xp.segment_mean(span * span, starts, stops) - mean * mean
+                variance = average(span * span) - mean * mean
                 centred = centred / xp.sqrt(xp.maximum(variance, self.floor**2))
             return xp.astype(centred, frames.dtype)
 

@@ -11,7 +11,7 @@ TRANSFORMS = [
     se.make("transform", "deltas"),
     se.make("transform", "cmvn"),
     se.make("transform", "cmvn", window_frames=7),
-    se.make("transform", "cmvn", window_frames=7, variance=False),
+    se.make("transform", "cmvn", window_frames=7, variance=False, per_feature=False),
 ]
 
 
@@ -37,6 +37,12 @@ def test_deltas_are_least_squares_slopes_with_the_edge_frames_repeated(count, re
 def test_an_utterance_is_normalised_as_a_whole(count):
     x = frames(count)
     np.testing.assert_allclose(apply("cmvn", x), zscore(x.astype(float)), atol=1e-5)
+
+
+def test_shared_statistics_keep_the_shape_of_the_spectrum():
+    x = frames(200) + np.float32([0, 20, -30])
+    expected = zscore(x.astype(float), axis=None)
+    np.testing.assert_allclose(apply("cmvn", x, per_feature=False), expected, atol=1e-5)
 
 
 def test_a_long_recording_is_normalised_in_utterance_sized_windows():

@@ -86,13 +86,15 @@ class Descent:
             x = np.ascontiguousarray(prepare(examples.x[rows]))
             self._gradient(layers, x, pull, outputs, randoms[shard], outs[shard])
 
-        for step, batch in enumerate(_batches(len(examples), batch_rows, steps, random), 1):
-            se.map_threads(partial(differentiate, batch), range(shards), jobs)
-            if self.penalty:
-                outs[0][0][0][:] += self.penalty(layers[0][0]) / float(mass.sum())
-            progress = (step - 0.5) / steps
-            rate = self.learning_rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            adam_step(values, gradients, mean, square, step, rate, self.weight_decay)
+        # BLAS threads woken between two steps would spin on the cores that the shards need.
+        with se.single_threaded_blas():
+            for step, batch in enumerate(_batches(len(examples), batch_rows, steps, random), 1):
+                se.map_threads(partial(differentiate, batch), range(shards), jobs)
+                if self.penalty:
+                    outs[0][0][0][:] += self.penalty(layers[0][0]) / float(mass.sum())
+                progress = (step - 0.5) / steps
+                rate = self.learning_rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+                adam_step(values, gradients, mean, square, step, rate, self.weight_decay)
         if not np.isfinite(values).all():
             raise se.InputError("training diverged: lower the learner's learning_rate")
         return self._layers(values.copy())
