@@ -15,13 +15,17 @@ from .rows import Rows
 from .scorer import KernelScorer, LinearScorer
 from .solver import Solution, solve
 
-# Up to here float64 costs nothing that anyone would notice.
-DOUBLE_PRECISION_ROWS = 2_000
+# Float32 is twice as fast. A tiny problem never uses it, and a small one only on float32 input
+# to predict, since nobody would notice the gain.
+TINY_ROWS = 300
+SMALL_ROWS = 2_000
 # Float32 is used only where its rounding stays within this share of the tolerance.
 ROUNDING_SHARE = 0.2
 LIBSVM_TOLERANCE = 1e-3
 # On columns shorter than this, threads mostly wait for each other.
 THREADED_COLUMN_ROWS = 300
+# For the state of the solver, and for kernel rows on their way into the cache.
+SCRATCH_BYTES_PER_ROW = 3_000
 
 
 class SVM(se.Learner):
@@ -37,7 +41,7 @@ class SVM(se.Learner):
     """Of the polynomial kernel."""
     coef0: float = 0.0
     """Of the polynomial kernel."""
-    tolerance: PositiveFloat = LIBSVM_TOLERANCE
+    tolerance: Annotated[float, Field(gt=0, le=1)] = LIBSVM_TOLERANCE
     """The largest violation of the optimality conditions that may remain, as in libsvm."""
     class_weight: Literal["balanced"] | list[PositiveFloat] | None = None
     """Factors on C: one per class in sorted order, or "balanced" for equal class totals."""
@@ -58,7 +62,9 @@ class SVM(se.Learner):
     def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
         kernel_values = min(8 * rows**2, max(self.memory_mb * 2**20, 8 * LEAST_CACHED_ROWS * rows))
         coefficients = rows * np.count_nonzero(code) / len(code)
-        return int(kernel_values + 24 * rows * features + 16 * coefficients)
+        return int(
+            kernel_values + rows * (SCRATCH_BYTES_PER_ROW + 24 * features) + 40 * coefficients
+        )
 
     def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> se.Scorer:
         rows = Rows.of(examples, jobs)
@@ -75,9 +81,11 @@ class SVM(se.Learner):
         if self.kernel == "linear":
             return LinearScorer.of(kernel, rows, solutions)
         scorer = KernelScorer.of(kernel, rows, solutions)
-        if len(rows) <= DOUBLE_PRECISION_ROWS:
+        if len(rows) <= TINY_ROWS:
             return scorer
-        return scorer.narrowed(rows.sample(32), self._allowed_rounding)
+        large = len(rows) > SMALL_ROWS
+        error = self._allowed_rounding if large else self._allowed_rounding / 4
+        return scorer.narrowed(rows.sample(32), error, always=large)
 
     def kernel_for(self, rows: Rows) -> Kernel:
         centre = rows.mean(lambda x: x)
@@ -86,8 +94,11 @@ class SVM(se.Learner):
         gamma = self.gamma
         if gamma == "scale":
             overall = centre.mean()
-            spread = rows.mean(lambda x: np.square(x - overall)).sum()
-            gamma = 1 / spread if spread > 1e-24 * overall**2 else 1.0
+            spread = rows.mean(np.errstate(over="ignore")(lambda x: np.square(x - overall))).sum()
+            if not np.isfinite(spread):
+                raise se.InputError("the variance of the features overflows: scale them")
+            # Values that differ by rounding alone have no scale.
+            gamma = 1 / spread if spread**0.5 > 1e-12 * abs(overall) else 1.0
         if self.kernel == "poly":
             return Polynomial(centre, float(gamma), self.coef0, self.degree)
         return Gaussian(centre, float(gamma))
@@ -99,7 +110,7 @@ class SVM(se.Learner):
             # What one rounded kernel value, at full cost, would do to a gradient.
             rounding = kernel.rounding(kernel.left(se.NUMPY, rows.sample(256))) * costs.max()
         single = rounding * float(np.finfo(np.float32).eps) < self._allowed_rounding
-        dtype = np.float32 if single and len(rows) > DOUBLE_PRECISION_ROWS else np.float64
+        dtype = np.float32 if single and len(rows) > SMALL_ROWS else np.float64
         gram = Gram(kernel, rows, dtype, code, int(self.memory_mb * 2**20))
         problem = rows.y, costs, gram.diagonal
 

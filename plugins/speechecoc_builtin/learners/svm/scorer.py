@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,7 @@ class KernelScorer:
     terms: NDArray[Any]
     """``[terms, columns]``: which of all groups' sums, side by side, add up to each column."""
     biases: NDArray[Any]
+    precision: Literal["float64", "float32", "input"] = "float64"
 
     @classmethod
     def of(cls, kernel: Kernel, rows: Rows, solutions: Sequence[Solution]) -> Self:
@@ -74,22 +75,26 @@ class KernelScorer:
             coefficients[-1] = np.pad(coefficients[-1], ((0, 0), (0, 1)))
         return cls(kernel, vectors, coefficients, terms, np.array([s.bias for s in solutions]))
 
-    def narrowed(self, probe: NDArray[Any], error: float) -> Self:
-        """In float32, which is twice as fast, if the scores of ``probe`` stay within ``error``."""
+    def narrowed(self, probe: NDArray[Any], error: float, always: bool) -> Self:
+        """Use float32, ``always`` or for float32 input, if ``probe`` scores within ``error``."""
         with np.errstate(all="ignore"):
             single = replace(
                 self,
                 vectors=[each.astype(np.float32) for each in self.vectors],
                 coefficients=[each.astype(np.float32) for each in self.coefficients],
+                precision="float32",
             )
             rough = single.scores(se.NUMPY, probe)
-        return single if np.allclose(rough, self.scores(se.NUMPY, probe), error, error) else self
+        exact = self.scores(se.NUMPY, probe)
+        if not (np.abs(rough - exact) <= error * (1 + np.abs(exact))).all():
+            return self
+        return single if always else replace(self, precision="input")
 
     def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
-        if self.vectors[0].dtype == np.float32:
-            left = xp.astype(self.kernel.left(xp, x), xp.float32)
-        else:
-            left = self.kernel.left(xp, xp.astype(x, xp.float64))
+        left = self.kernel.left(xp, xp.astype(x, xp.float64) if self.precision == "float64" else x)
+        if self.precision == "float32":
+            # Only now, so that a large offset in float64 input costs no digits.
+            left = xp.astype(left, xp.float32)
         sums = [
             xp.matmul(self.kernel.link(xp, xp.matmul(left, vectors.T)), coefficients)
             for vectors, coefficients in zip(self.vectors, self.coefficients, strict=True)

@@ -73,7 +73,7 @@ def advance(
     while True:
         if size:
             # Aiming under the tolerance keeps rounding from asking for one more round.
-            goal = 0.9 * tolerance if short else max(0.5 * tolerance, GAP_SHARE * gap)
+            goal = max(0.5 * tolerance, 0.0 if short else GAP_SHARE * gap)
             allowed = min(steps_left, STEPS_PER_WORKING_ROW * size)
             steps = _improve(state, working[:size], values, slots, places, spans, goal, allowed)
             # When rounding swallows every step, more rounds would only repeat this one.

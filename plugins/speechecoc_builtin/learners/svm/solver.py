@@ -6,6 +6,7 @@ until the round ends, so convergence is always judged on every row.
 """
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 from numpy.typing import NDArray
@@ -47,4 +48,4 @@ def solve(
             break
         matrix.fill(missing[:absent])
     support = state[0].nonzero()[0]
-    return Solution(members[support], state[0][support], bias, gap < tolerance)
+    return Solution(members[support], state[0][support], bias, gap < tolerance and isfinite(bias))
