@@ -3,6 +3,7 @@
 import speechecoc as se
 
 PLUGINS: dict[str, str] = {
+    "klautau": "klautau.study:Klautau",
     "utschick_nossek": "utschick_nossek:UtschickNossek",
 }
 

@@ -1,0 +1,2 @@
+"""Klautau, Jevtic and Orlitsky, "Combined binary classifiers with applications to speech
+recognition" (2002)."""
