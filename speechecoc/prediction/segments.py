@@ -75,7 +75,7 @@ def _selected(segments: list[Segment], metadata: dict[str, Any]) -> list[Segment
     rules = Labels(**metadata["label_rules"])
     labels = {segment.label for segment in segments if segment.label}
     if not labels <= set(metadata["corpus_labels"]):
-        rules = Labels(**metadata["recipe"]["labels"]).resolved(labels)
+        rules = rules.reapplied(labels)
     names = {label: rules.classify(label) for label in labels}
     return [
         replace(segment, label=names[segment.label]) if segment.label else segment

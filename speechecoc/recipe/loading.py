@@ -16,6 +16,7 @@ from ..limits import MAX_SEARCH_CANDIDATES
 if TYPE_CHECKING:
     from .schema import Recipe
 
+DEFAULT_PLUGINS: dict[str, Any] = {"learner": "svm", "code": "all_pairs", "decoder": "hinge"}
 SEARCHABLE = ("features", "transforms", "learner", "code", "decoder")
 
 
@@ -47,7 +48,7 @@ def load_recipe(
 ) -> tuple["Recipe", list[tuple[dict[str, Any], "Recipe"]]]:
     """The recipe, and the candidates of its search with their settings. All are validated."""
     file = recipe_file(source)
-    tables = read_toml(file)
+    tables = DEFAULT_PLUGINS | read_toml(file)
     corpus = tables.get("corpus")
     if isinstance(corpus, dict) and isinstance(corpus.get("path"), str):
         corpus["path"] = str(Path(str(file)).parent / corpus["path"])

@@ -79,10 +79,8 @@ class Recipe(Section):
     afterword: str = ""
     task: Literal["segments", "frames", "table", "study"] = "segments"
     sample_rate: int = Field(16000, ge=4000, le=96000)
-    code: Annotated[tuple[Code, ...], Field(min_length=1, validate_default=True)] = "all_pairs"  # type: ignore[assignment]
-    decoder: Annotated[
-        tuple[Decoder, ...], BeforeValidator(_listed), Field(min_length=1, validate_default=True)
-    ] = "hinge"  # type: ignore[assignment]
+    code: Annotated[tuple[Code, ...], Field(min_length=1)]
+    decoder: Annotated[tuple[Decoder, ...], BeforeValidator(_listed), Field(min_length=1)]
     calibrate: bool = True
     corpus: CorpusSection = CorpusSection()
     labels: Annotated[Labels, PlainValidator(Labels.from_options)] = Labels()
@@ -90,7 +88,7 @@ class Recipe(Section):
     frames: FramesSection = FramesSection()
     augment: AugmentSection = AugmentSection()
     transforms: dict[str, Transform] = {}
-    learner: Annotated[Learner, Field(validate_default=True)] = "svm"  # type: ignore[assignment]
+    learner: Learner
     priors: dict[str, PositiveFloat] | Literal["uniform"] | None = None
     costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] | None = None
     search: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}

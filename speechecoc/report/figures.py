@@ -50,16 +50,15 @@ def speaker_errors(errors: dict[str, float], overall: float) -> Figure:
     names = sorted(errors, key=errors.__getitem__, reverse=True)
     figure = _figure(float(np.clip(2 + 0.3 * len(names), 4.5, 9)), 3)
     axes = figure.subplots()
-    axes.stairs(
-        [errors[name] for name in names],
-        np.arange(len(names) + 1) - 0.5,
-        fill=True,
-        color=COLOURS[0],
-    )
+    # One collection of lines draws thousands of speakers as quickly as two.
+    width = min(28.0, 300 / len(names))
+    heights = [errors[name] for name in names]
+    axes.vlines(range(len(names)), 0, heights, lw=width, color=COLOURS[0], capstyle="butt")
+    axes.set(xlim=(-0.8, len(names) - 0.2))
     axes.axhline(overall, color=COLOURS[1], ls="--", label="All speakers")
     _name_ticks(axes.xaxis, names)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlabel="Speakers, worst first", ylabel="Error", ylim=(0, None))
+    axes.set(xlabel="Speakers, worst first", ylabel="Error", ylim=(0, 1.25 * heights[0] or 1))
     axes.legend(frameon=False, loc="upper right")
     return figure
 

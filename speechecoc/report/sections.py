@@ -174,8 +174,16 @@ def _code(run: "Experiment") -> Section:
     figure = figures.code_matrix(
         first.pipeline.model.code, first.pipeline.classes, first.column_errors
     )
-    bounds: Any = bounds_table(model.code, model.decoder, final.training_scores)
-    tables = {"Bounds on the training error (Klautau, Jevtić and Orlitsky, 2002)": bounds}
+    # The bounds are about distance decoders; beside another, show Hamming decoding too.
+    decoders = {"the recipe's decoder": model.decoder}
+    if model.decoder.probabilistic:
+        decoders["Hamming decoding of the same classifiers"] = make("decoder", "hamming")
+    tables: dict[str, Any] = {
+        f"Bounds on the training error (Klautau, Jevtić and Orlitsky, 2002) with {name}": (
+            bounds_table(model.code, decoder, final.training_scores)
+        )
+        for name, decoder in decoders.items()
+    }
     return Section("Code", tables=tables, figures={caption: figure})
 
 

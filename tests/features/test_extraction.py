@@ -1,0 +1,115 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+
+import speechecoc as se
+from speechecoc.corpus.opening import open_corpus
+from speechecoc.features import cache, extraction
+from speechecoc.features.extraction import extract_frames, extract_segments
+from speechecoc.features.frames import FrameFeatures
+from speechecoc.features.pieces import cut, sample_bounds
+
+RATE = 16000
+
+
+def mfcc(**options):
+    return se.Pooled(extractor=se.make("extractor", "mfcc", **options), points=3)
+
+
+@pytest.fixture
+def segments(talkers, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPEECHECOC_CACHE", str(tmp_path / "cache"))
+    return open_corpus(shutil.copytree(talkers.parent, tmp_path / "corpus") / talkers.name).segments
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The recordings whose features were computed and not loaded."""
+    names, original = [], extraction.map_segments
+
+    def spy(function, requests, **options):
+        names.extend(recording.name for recording, _ in requests)
+        return original(function, requests, **options)
+
+    monkeypatch.setattr(extraction, "map_segments", spy)
+    return names
+
+
+def test_pieces_of_a_long_recording_equal_slices_of_the_whole(tmp_path):
+    rng = np.random.default_rng(0)
+    soundfile.write(tmp_path / "long.wav", rng.uniform(-0.5, 0.5, 3_000_000), 22050)
+    recording = se.Recording(tmp_path / "long.wav", "long.wav")
+    whole = np.pad(se.read_audio(recording, RATE), 600_000)
+    starts = rng.integers(-50_000, 2_200_000, 40)
+    bounds = np.stack([starts, starts + rng.integers(1, 400_000, 40)], axis=1)
+    pieces = dict(cut(recording, RATE, bounds))
+    for index, (start, stop) in enumerate(bounds + 600_000):
+        np.testing.assert_array_equal(pieces[index], whole[start:stop])
+
+
+def test_batched_segments_equal_each_on_its_own_recording(segments):
+    shuffled = [segments[i] for i in np.random.default_rng(0).permutation(len(segments))]
+    values, kept, skipped = extract_segments(mfcc(), shuffled, RATE, jobs=2)
+    assert kept.tolist() == list(range(len(segments))) and not skipped
+    for row, segment in list(zip(values, shuffled, strict=True))[::10]:
+        audio = se.read_audio(segment.recording, RATE)
+        alone = mfcc().segments(se.NUMPY, audio, sample_bounds([segment], RATE), RATE)
+        np.testing.assert_allclose(row, alone[0], atol=1e-3)
+
+
+def test_frames_from_blocks_equal_those_of_the_whole_utterance(segments):
+    wide = se.make("extractor", "log_mel", window_seconds=0.05)
+    deltas = se.make("transform", "deltas")
+    features = FrameFeatures((se.make("extractor", "mfcc"), wide), (deltas,), (0,), RATE, 400, 160)
+    audio = se.read_audio(segments[0].recording, RATE)
+    utterance = replace(segments[0], start=0, end=len(audio) / RATE)
+    [(_, frames)] = extract_frames(features, [utterance], jobs=1)
+    assert len(frames) == 1 + (len(audio) - 400) // 160
+    np.testing.assert_allclose(frames, features.utterance(se.NUMPY, audio), atol=1e-3)
+
+
+def test_only_changed_audio_or_options_are_extracted_again(segments, computed):
+    first = extract_segments(mfcc(), segments, RATE)[0]
+    computed.clear()
+    np.testing.assert_array_equal(extract_segments(mfcc(), segments, RATE)[0], first)
+    assert computed == []
+    path = segments[0].recording.path
+    soundfile.write(path, soundfile.read(path)[0] / 2, RATE)
+    extract_segments(mfcc(), segments, RATE)
+    assert computed == [path.name]
+    assert extract_segments(mfcc(coefficients=5), segments, RATE)[0].shape[1] == 15
+
+
+def test_damaged_and_lost_entries_are_extracted_again(segments, computed):
+    first = extract_segments(mfcc(), segments, RATE)[0]
+    flipped, short, lost, *_ = sorted(cache.cache_folder().iterdir())
+    content = bytearray(flipped.read_bytes())
+    content[300] ^= 1
+    flipped.write_bytes(content)
+    short.write_bytes(short.read_bytes()[:200])
+    lost.unlink()
+    computed.clear()
+    np.testing.assert_allclose(extract_segments(mfcc(), segments, RATE)[0], first, atol=1e-3)
+    assert len(computed) == 3
+
+
+def test_a_full_disk_costs_only_the_cache(segments, monkeypatch):
+    def full(path, content):
+        path.touch()
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(type(cache.cache_folder()), "write_bytes", full)
+    assert len(extract_segments(mfcc(), segments, RATE)[0]) == len(segments)
+    assert list(cache.cache_folder().iterdir()) == []
+
+
+def test_the_cache_can_be_seen_limited_and_cleared(segments, cli):
+    extract_segments(mfcc(), segments, RATE)
+    assert "6 entries" in cli("cache").out
+    assert "2 entries" in cli("cache", "--limit", 2.5 * cache.entries()[0][1] / 1e9).out
+    extract_segments(mfcc(), segments, RATE)
+    assert len(cache.entries()) == 2
+    assert "0 entries" in cli("cache", "--clear").out
