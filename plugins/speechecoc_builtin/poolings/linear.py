@@ -41,6 +41,8 @@ class Trajectory(WeightedPooling):
     terms: PositiveInt = 3
 
     def weights(self, centres: NDArray[Any]) -> NDArray[Any]:
+        if self.terms > len(centres):
+            raise se.InputError(f"{len(centres)} points cannot give {self.terms} cosine terms")
         return np.cos(np.pi * np.outer(centres, np.arange(self.terms))) / len(centres)
 
 

@@ -19,9 +19,9 @@ from .discriminant import diagonalise, group_means, second_moment
 from .scaling import SAMPLE_ROWS, Scaling, Standardize
 
 SHRINKAGE = 0.1
-LEAST_SHIFT_VARIANCE = 1.0
+LEAST_SHIFT_VARIANCE = 4.0
 """In noise variances. A new speaker may differ in ways that the training speakers did not."""
-SPREAD_PRIOR_TOKENS = 5.0
+SPREAD_PRIOR_TOKENS = 2.0
 """The average speaker's spread counts as much as this many tokens."""
 REPEAT_CORRELATION = 0.3
 """Tokens of one class share the speaker's way of saying it, so repeats add less evidence."""

@@ -71,18 +71,19 @@ class Templates(se.RowTransform):
         tracks = _with_slopes(se.NUMPY, sample.x.astype(np.float64), self.points)
         offset = tracks.mean(axis=(0, 1))
         tracks -= offset
-        features, classes = len(offset), examples.y.max() + 1
+        _, y = np.unique(sample.y, return_inverse=True)
+        features, classes = len(offset), y.max() + 1
         flat = tracks.reshape(-1, features)
         least_variance = 1e-3 * flat.var(axis=0) + 1e-12
         path = np.arange(self.points) * self.states // self.points
         for remaining in range(REALIGNMENTS, -1, -1):
-            cells = (sample.y[:, None] * self.states + path).ravel()
+            cells = (y[:, None] * self.states + path).ravel()
             means = group_means(flat, cells, classes * self.states)
             # Variances of each state's own, or covariances, fit the training speakers too well.
             factor = (features * ((flat - means[cells]).var(axis=0) + least_variance)) ** -0.5
             means = means.reshape(classes, self.states, features) * factor
             if remaining:
-                path = _align(tracks * factor, means[sample.y])
+                path = _align(tracks * factor, means[y])
         return Matching(self.points, offset, factor, means)
 
 
