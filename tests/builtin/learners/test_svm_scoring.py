@@ -40,7 +40,7 @@ def test_scores_are_libsvms_in_numpy_and_in_onnx(options):
 def test_scores_summed_over_groups_are_libsvms(large):
     model, x, y = large
     libsvm = SVC(decision_function_shape="ovo").fit(x, y)
-    assert len(model.model_.scorer.vectors) > 5
+    assert len(model.model_.scorer.groups) > 5
     expected = libsvm.decision_function(x[:200])
     np.testing.assert_allclose(model.binary_scores(x[:200]), expected, atol=5e-3)
 
@@ -88,3 +88,12 @@ def test_a_row_scores_the_same_alone(large):
     for model, rows, error in (fitted(x, y), x, 1e-12), (*large[:2], 1e-4):
         alone = np.vstack([model.binary_scores(row[None]) for row in rows[:5]])
         np.testing.assert_allclose(alone, model.binary_scores(rows[:99])[:5], rtol=0, atol=error)
+
+
+def test_large_sums_that_cancel_keep_their_digits():
+    x, _ = table(2600, classes=2)
+    y = np.random.default_rng(0).integers(2, size=2600)
+    model = fitted(x, y, C=10, gamma=0.01)
+    expected = SVC(C=10, gamma=0.01).fit(x, y).decision_function(x[:100])
+    np.testing.assert_allclose(model.binary_scores(x[:100])[:, 0], -expected, atol=5e-3)
+    se.testing.assert_parity(model.model_.scorer.scores, x[:500].astype(np.float32), tolerance=2e-4)

@@ -213,3 +213,8 @@ def test_a_bad_option_is_named_even_if_set_afterwards(option, value):
     model = classifier().set_params(**{f"learner__{option}": value})
     with pytest.raises(se.InputError, match=option):
         model.fit(*blobs(50))
+
+
+def test_long_pairs_that_share_their_classes_blocks_reach_the_optimum():
+    x, y = blobs(4000, classes=4)
+    assert_as_good_as_libsvm(x, y, code_named("all_pairs", y), RBF)

@@ -25,6 +25,8 @@ LEAST_CACHED_ROWS = SHORT_COLUMN_ROWS
 # The cost of finishing a kernel value, and of storing one in fresh memory, in multiply-adds.
 FINISHING_COST = 50
 STORING_COST = 100
+# Up to this cost a column gets all its rows at once, since asking for each batch needs the GIL.
+ASSEMBLY_COST = 2e8
 
 
 @dataclass
@@ -117,7 +119,8 @@ class Gram:
         capacity = min(count, self._cache_size // count)
         values = self._buffers.cache[: capacity * count].reshape(capacity, count)
         slots = places = np.arange(count)
-        if count <= SHORT_COLUMN_ROWS:
+        cheap = count**2 * (self.left.shape[1] + FINISHING_COST) <= ASSEMBLY_COST
+        if count <= SHORT_COLUMN_ROWS or (cheap and capacity == count):
             self._assemble(parts, values)
         else:
             slots = np.full(count, -1)

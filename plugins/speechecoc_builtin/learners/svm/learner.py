@@ -83,9 +83,9 @@ class SVM(se.Learner):
         scorer = KernelScorer.of(kernel, rows, solutions)
         if len(rows) <= TINY_ROWS:
             return scorer
-        large = len(rows) > SMALL_ROWS
-        error = self._allowed_rounding if large else self._allowed_rounding / 4
-        return scorer.narrowed(rows.sample(32), error, always=large)
+        return scorer.narrowed(
+            rows.sample(32), self._allowed_rounding / 2, always=len(rows) > SMALL_ROWS
+        )
 
     def kernel_for(self, rows: Rows) -> Kernel:
         centre = rows.mean(lambda x: x)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import reduce
+from itertools import pairwise, starmap
+from operator import add
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,7 +17,7 @@ from .rows import Rows
 from .solver import Solution
 
 # Kernel values for a block of rows and this many support vectors stay in the processor's cache.
-GROUP_VECTORS = 512
+PIECE_VECTORS = 512
 # One more group costs about as much as this many more coefficients.
 GROUP_COST = 8_000
 
@@ -43,14 +45,15 @@ class KernelScorer:
     """Support vectors in groups, each with coefficients for just the columns that use it."""
 
     kernel: Kernel
-    vectors: list[NDArray[Any]]
-    """For each group, ``kernel.right`` of its support vectors."""
-    coefficients: list[NDArray[Any]]
-    """For each group, ``[vectors, its columns]``."""
+    groups: list[list[tuple[NDArray[Any], NDArray[Any]]]]
+    """Each in pieces: ``kernel.right`` of some support vectors, and ``[vectors, its columns]``."""
     terms: NDArray[Any]
     """``[terms, columns]``: which of all groups' sums, side by side, add up to each column."""
     biases: NDArray[Any]
     precision: Literal["float64", "float32", "input"] = "float64"
+    """Of the kernel values."""
+    wide_sums: bool = False
+    """Whether they are summed in float64 all the same: large sums of the two sides may cancel."""
 
     @classmethod
     def of(cls, kernel: Kernel, rows: Rows, solutions: Sequence[Solution]) -> Self:
@@ -61,54 +64,61 @@ class KernelScorer:
         lengths = [len(each.support) for each in solutions]
         columns = np.repeat(np.arange(len(solutions)), lengths)[order]
         support, vector = np.unique(uses[order], return_inverse=True)
-        vectors, coefficients, served = [], [], []
-        for start, stop in _groups(rows.y[support], vector, columns):
+        blocks, served = [], []
+        edges = _group_edges(rows.y[support], vector, columns)
+        for start, stop in pairwise(edges):
             entries = slice(*np.searchsorted(vector, [start, stop]))
             used, place = np.unique(columns[entries], return_inverse=True)
-            block = np.zeros((stop - start, len(used)))
-            block[vector[entries] - start, place] = beta[entries]
-            vectors.append(kernel.right(kernel.left(se.NUMPY, rows[support[start:stop]])))
-            coefficients.append(block)
+            blocks.append(np.zeros((stop - start, len(used))))
+            blocks[-1][vector[entries] - start, place] = beta[entries]
             served.append(used)
         terms = _terms(np.concatenate(served), len(solutions))
         if terms.min() < 0:
-            coefficients[-1] = np.pad(coefficients[-1], ((0, 0), (0, 1)))
-        return cls(kernel, vectors, coefficients, terms, np.array([s.bias for s in solutions]))
+            blocks[-1] = np.pad(blocks[-1], ((0, 0), (0, 1)))
+        groups = []
+        for members, block in zip(np.split(support, edges[1:-1]), blocks, strict=True):
+            count = len(block) // PIECE_VECTORS + 1
+            pieces = zip(np.array_split(members, count), np.array_split(block, count), strict=True)
+            groups.append([(kernel.right(kernel.left(se.NUMPY, rows[i])), c) for i, c in pieces])
+        return cls(kernel, groups, terms, np.array([each.bias for each in solutions]))
 
     def narrowed(self, probe: NDArray[Any], error: float, always: bool) -> Self:
         """Use float32, ``always`` or for float32 input, if ``probe`` scores within ``error``."""
-        with np.errstate(all="ignore"):
-            single = replace(
-                self,
-                vectors=[each.astype(np.float32) for each in self.vectors],
-                coefficients=[each.astype(np.float32) for each in self.coefficients],
-                precision="float32",
-            )
-            rough = single.scores(se.NUMPY, probe)
         exact = self.scores(se.NUMPY, probe)
-        if not (np.abs(rough - exact) <= error * (1 + np.abs(exact))).all():
-            return self
-        return single if always else replace(self, precision="input")
+        for wide_sums, dtype in (False, np.float32), (True, np.float64):
+            with np.errstate(all="ignore"):
+                groups = [
+                    [(v.astype(np.float32), c.astype(dtype)) for v, c in group]
+                    for group in self.groups
+                ]
+                single = replace(self, groups=groups, precision="float32", wide_sums=wide_sums)
+                rough = single.scores(se.NUMPY, probe)
+            if (np.abs(rough - exact) <= error * (1 + np.abs(exact))).all():
+                return single if always else replace(self, precision="input", wide_sums=wide_sums)
+        return self
 
     def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
         left = self.kernel.left(xp, xp.astype(x, xp.float64) if self.precision == "float64" else x)
         if self.precision == "float32":
             # Only now, so that a large offset in float64 input costs no digits.
             left = xp.astype(left, xp.float32)
-        sums = [
-            xp.matmul(self.kernel.link(xp, xp.matmul(left, vectors.T)), coefficients)
-            for vectors, coefficients in zip(self.vectors, self.coefficients, strict=True)
-        ]
+
+        def share(vectors: NDArray[Any], coefficients: NDArray[Any]) -> se.Array:
+            values = self.kernel.link(xp, xp.matmul(left, vectors.T))
+            return xp.matmul(
+                xp.astype(values, xp.float64) if self.wide_sums else values, coefficients
+            )
+
+        sums = [reduce(add, starmap(share, group)) for group in self.groups]
         total = sums[0]
         if len(sums) > 1 or self.terms.min() < 0:
-            total = xp.sum(xp.gather(xp.concat(sums, axis=1), self.terms, axis=1), axis=1)
+            joined = xp.concat(sums, axis=1)
+            total = reduce(add, (xp.gather(joined, term, axis=1) for term in self.terms))
         return xp.astype(total + xp.constant(self.biases, like=total), x.dtype)
 
 
-def _groups(
-    classes: NDArray[Any], vector: NDArray[Any], columns: NDArray[Any]
-) -> list[tuple[int, int]]:
-    """Ranges of support vectors. A class joins the one before unless that adds many zeros."""
+def _group_edges(classes: NDArray[Any], vector: NDArray[Any], columns: NDArray[Any]) -> list[int]:
+    """Where groups start and end. A class joins the one before unless that adds many zeros."""
     edges = [0, *(np.flatnonzero(np.diff(classes)) + 1).tolist(), len(classes)]
     entries = np.searchsorted(vector, edges)
     starts: list[int] = [0]
@@ -120,11 +130,7 @@ def _groups(
             starts.append(start)
             used = set()
         used |= own
-    cuts = [0]
-    for start, stop in zip(starts, [*starts[1:], len(classes)], strict=True):
-        pieces = max(-(-(stop - start) // GROUP_VECTORS), 1)
-        cuts += [start + (stop - start) * (piece + 1) // pieces for piece in range(pieces)]
-    return list(pairwise(cuts))
+    return [*starts, len(classes)]
 
 
 def _terms(served: NDArray[Any], columns: int) -> NDArray[Any]:
