@@ -32,7 +32,7 @@ class Tracks:
     """``[token, percent, VALUES]``; NaN where there is no formant or no F0."""
     ceiling_hz: NDArray[Any]
     disagreement: NDArray[Any]
-    """How far the other likely ceilings put F1-F3 from the chosen one's, in log frequency."""
+    """``[token, CORE, F1-F3]``: how far off the other likely ceilings put it, in log frequency."""
 
 
 def track(
@@ -60,7 +60,8 @@ def track(
 
     points, count = len(places), len(segments)
     values = np.empty((count, points, len(VALUES)), np.float32)
-    chosen, disagreement, readable = np.zeros(count, int), np.zeros(count), np.zeros(count, bool)
+    disagreement = np.empty((count, len(CORE), 3), np.float32)
+    chosen, readable = np.zeros(count, int), np.zeros(count, bool)
     skipped: list[Skipped] = []
     ends = points * (9 * len(ceilings) + np.array([0, 2]))
     for batch in _batches(voices, BATCH_BYTES // (4 * int(ends[-1]))):
@@ -120,6 +121,7 @@ def _disagreement(
     candidates: NDArray[Any], formants: NDArray[Any], cost: NDArray[Any]
 ) -> NDArray[Any]:
     belief = np.exp((cost.min(axis=1, keepdims=True) - cost) / TEMPERATURE)
+    belief /= belief.sum(axis=1, keepdims=True)
     others, own = candidates[:, : len(CORE), :, :3], formants[:, : len(CORE), None, :3]
     distance = np.minimum(np.abs(np.log((others + 100) / (own + 100))), 0.3)
-    return np.einsum("npcf,nc->npf", distance, belief).max(axis=(1, 2)) / belief.sum(axis=1)
+    return np.einsum("npcf,nc->npf", distance, belief)

@@ -19,13 +19,16 @@ from .tracks import windows_at
 WINDOW_SECONDS = 0.032
 FORMANTS = 4
 LOWEST_HZ = 90.0
-EMPHASIS_HZ = 200.0
+EMPHASIS_HZ = 250.0
 """The voice source is flat up to its first harmonics; emphasis from lower down pushes F1 up."""
+RUMBLE_HZ = 200.0
+"""Below this, hum and a breathy voice's first harmonic would draw F1's pole to themselves."""
 EDGES_HZ = np.arange(3000.0, 7001.0, 100.0)
 CLIFF = 500.0
 """The fall in power that marks the end of a recording's band."""
 FILLING = 0.2
 """The level of what stands in above the band, as a share of the level just inside it."""
+TONE_HZ = 35.0
 SILENCE = 1e-12
 
 
@@ -64,8 +67,17 @@ def candidates(
     top = xp.minimum(top, xp.asarray(ceiling - 50.0))
     # Where that noise is all that is left to predict, the poles describe no vocal tract.
     found = xp.logical_and(found, residual > 10.0 * noise)
-    found = xp.logical_and(xp.reshape(found, shape), xp.logical_and(hz > LOWEST_HZ, hz < top))
+    found = xp.logical_and(xp.reshape(found, shape), _wider_than_a_tone(xp, power, rate / size))
+    found = xp.logical_and(found, xp.logical_and(hz > LOWEST_HZ, hz < top))
     return _lowest(xp, hz, bandwidth, xp.astype(found, xp.float64))
+
+
+def _wider_than_a_tone(xp: se.Namespace, power: se.Array, step_hz: float) -> se.Array:
+    """Whether each spectrum's standard deviation exceeds what the window gives one sinusoid."""
+    hz = step_hz * np.arange(power.shape[2])
+    moments = xp.matmul(power, hz[:, None] ** np.arange(3))
+    total, first, second = (moments[:, :, order] for order in range(3))
+    return second * total - first * first > TONE_HZ**2 * total * total
 
 
 def _lowest(xp: se.Namespace, hz: se.Array, bandwidth: se.Array, found: se.Array) -> se.Array:
@@ -114,7 +126,7 @@ def _tables(rate: int, size: int, ceilings_hz: tuple[float, ...]) -> _Tables:
     filling = np.einsum("eb,bc,blc->elc", grid > edges, FILLING * tube / tube.mean(axis=0), cosines)
     return _Tables(
         taper=np.blackman(size),
-        emphasis=(hz**2 + EMPHASIS_HZ**2) / 1000.0**2,
+        emphasis=(hz**2 + EMPHASIS_HZ**2) / 1000.0**2 * hz**4 / (hz**4 + RUMBLE_HZ**4),
         cosines=cosines[: len(hz)].reshape(len(hz), -1),
         edges_hz=edges[:, 0],
         passband=(hz <= edges).astype(float),

@@ -19,6 +19,8 @@ PERIODS = 3
 CONTEXT_SECONDS = PERIODS / FLOOR_HZ / 2
 BAND_HZ = 1500.0
 STEPS_PER_OCTAVE = 48
+COMPRESSION = 0.7
+"""The exponent of the power spectrum. Below 1, one strong harmonic cannot pass for F0."""
 VOICED = 0.45
 GRID = (10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 70.0, 80.0, 90.0)
 """The places, in percent, that vote for a segment's register."""
@@ -81,7 +83,7 @@ def pitch_tracks(
     places, wanted = after(GRID, percent)
     windows = windows_at(xp, audio, segments, places, tables.taper)
     power = xp.power_spectrum(windows, tables.taper, tables.n_fft, bins)
-    lags = xp.matmul(power, tables.cosines)
+    lags = xp.matmul(xp.exp(COMPRESSION * xp.log(power + 1e-30)), tables.cosines)
     strength = xp.reshape(lags[:, 1:] / (lags[:, :1] + 1e-9), (-1, len(places), steps + 2))
 
     lower, here, higher = strength[:, :, :-2], strength[:, :, 1:-1], strength[:, :, 2:]
@@ -125,9 +127,11 @@ def _tables(rate: int, floor_hz: float, ceiling_hz: float) -> _Tables:
     steps = np.arange(-1, np.log2(ceiling_hz / floor_hz) * STEPS_PER_OCTAVE + 2)
     periods = np.append(0.0, 1 / (floor_hz * 2 ** (steps / STEPS_PER_OCTAVE)))
     cosines = np.cos(2 * np.pi * np.outer(hz, periods))
-    own = (np.abs(np.fft.rfft(taper, n_fft)) ** 2 * np.where(hz > 0, 2, 1)) @ cosines
+    own = (
+        np.abs(np.fft.rfft(taper, n_fft)) ** (2 * COMPRESSION) * np.where(hz > 0, 2, 1)
+    ) @ cosines
     # The low harmonics decide: DC and rumble are cut, and a strong F1 is turned down.
-    weight = np.clip(hz / floor_hz * 4 - 2.8, 0, 1) / (1 + (hz / 500.0) ** 2)
+    weight = np.clip(hz / floor_hz * 4 - 2.8, 0, 1) / (1 + (hz / 700.0) ** 2)
     cosines = (cosines * weight[:, None] * (own[0] / own))[hz < max(BAND_HZ, 2.5 * ceiling_hz)]
     octaves = steps[1:-1] / STEPS_PER_OCTAVE
     distance = np.abs(octaves[:, None] - octaves)
@@ -136,7 +140,7 @@ def _tables(rate: int, floor_hz: float, ceiling_hz: float) -> _Tables:
         n_fft=n_fft,
         cosines=cosines,
         octaves=octaves,
-        preference=np.exp(0.04 * octaves),
+        preference=np.exp(0.11 * octaves),
         spread=np.exp(-0.5 * (distance / 0.1) ** 2),
         register=1 / (1 + 0.5 * distance**2),
     )

@@ -1,0 +1,180 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+
+import speechecoc as se
+from speechecoc.measurement import tracks
+from speechecoc_builtin.readers.source_filter import synthesise
+from speechecoc_builtin.readers.synthetic import VOWELS_HZ
+
+FORMANTS = ["F1", "F2", "F3"]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return se.make("reader", "synthetic", talkers=3, repeats=2).read(tmp_path / "corpus")
+
+
+@pytest.fixture
+def aligned(tmp_path):
+    """The word "bead", whose F2 rises from 1900 to 2300 Hz, as a forced aligner leaves it."""
+    glide = [[330, 1900, 2800, 3600], [330, 2300, 2900, 3600]]
+    samples = np.pad(synthesise(glide, 120, seconds=0.3, rate=44_100), 4410)
+    (folder := tmp_path / "aligned").mkdir()
+    soundfile.write(folder / "bead.wav", samples, 44_100)
+    (folder / "bead.TextGrid").write_text(
+        'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0 0.5 <exists> 2\n'
+        '"IntervalTier" "anna - words" 0 0.5 1 0 0.5 "=bead()"\n'
+        '"IntervalTier" "anna - phones" 0 0.5 3 0 0.1 "B" 0.1 0.4 "IY1" 0.4 0.5 "D"\n',
+        encoding="utf-8",
+    )
+    return folder
+
+
+def test_the_command_measures_the_vowels_of_a_textgrid(cli, aligned, tmp_path):
+    out = tmp_path / "out.csv"
+    assert cli("measure", aligned, "--out", out, "--at", "25,62.5", "--fold-stress").ok
+    table = pd.read_csv(out)
+    contract = "audio,start,end,label,speaker,percent,time,duration,F0,F1,F2,F3"
+    assert ",".join(table.columns[:12]) == contract
+    np.testing.assert_allclose(table[["time", "duration"]], [[0.175, 0.3], [0.2875, 0.3]])
+    np.testing.assert_allclose(table[["F0", "F2"]], [[120, 2000], [120, 2150]], rtol=0.015)
+    text = ["label", "original_label", "speaker", "word", "previous_phone", "next_phone"]
+    assert table.loc[0, text].tolist() == ["IY", "IY1", "anna", "'=bead()", "B", "D"]
+    assert "anna" in out.with_suffix(".html").read_text(encoding="utf-8")
+
+
+def test_whole_tracks_and_a_list_of_labels(cli, aligned, tmp_path):
+    out = tmp_path / "out.csv"
+    cli("measure", aligned, "--out", out, "--tracks", "--select", "B,IY1", "--no-report")
+    table = pd.read_csv(out)
+    assert table.label.tolist() == ["B"] * 21 + ["IY1"] * 21
+    assert table.percent.tolist() == list(range(0, 101, 5)) * 2
+    assert not out.with_suffix(".html").exists()
+    silent = table[(table.label == "B") & (table.percent <= 50)]
+    assert silent[["F0", *FORMANTS, "F1_bark", "F1_mel"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("existing", ["out.csv", "out.html"])
+def test_nothing_is_overwritten_unasked(aligned, tmp_path, existing):
+    (tmp_path / existing).write_text("mine", encoding="utf-8")
+    with pytest.raises(se.InputError, match="--overwrite"):
+        se.measure(aligned, out=tmp_path / "out.csv")
+    assert (tmp_path / existing).read_text(encoding="utf-8") == "mine"
+
+
+def test_the_manifest_is_never_replaced(corpus, tmp_path):
+    manifest = tmp_path / "corpus" / "manifest.csv"
+    with pytest.raises(se.InputError, match="the corpus itself"):
+        se.measure(manifest, out=manifest, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"at": [120]}, "from 0 to 100"),
+        ({"at": [float("nan")]}, "from 0 to 100"),
+        ({"at": [0.2, 0.5]}, "not fractions"),
+        ({"at": np.linspace(0, 100, 500)}, "1 to 101"),
+        ({"ceiling_hz": 5.5}, "2500 to 10000"),
+        ({"select": "ZH"}, "B, D, IY1"),
+        ({"alphabet": "klingon"}, "arpabet"),
+        ({"out": "table.xlsx"}, r"\.csv"),
+    ],
+)
+def test_bad_options_name_their_cause(aligned, options, message):
+    with pytest.raises(se.InputError, match=message):
+        se.measure(aligned, **options)
+
+
+def test_what_cannot_be_measured_is_listed(corpus, tmp_path):
+    (tmp_path / "corpus" / "talker02.wav").write_bytes(b"not audio")
+    soundfile.write(tmp_path / "long.wav", np.zeros(61 * 8000), 8000)
+    corpus.segments[0] = replace(corpus.segments[0], end=99.0)
+    corpus.segments.append(se.Segment(se.Recording(tmp_path / "long.wav", "long.wav")))
+    measured = se.measure(corpus)
+    assert (len(measured.segments), len(measured.skipped)) == (31, 18)
+    assert {item.file for item in measured.skipped} == {"talker01.wav", "talker02.wav", "long.wav"}
+
+
+def test_scales_and_normalisations_follow_their_definitions(corpus):
+    table = se.measure(corpus).to_pandas()
+    hz, speakers = table[FORMANTS], table.groupby("speaker")[FORMANTS]
+    logs = np.log(hz)
+    expected = {
+        "bark": 26.81 / (1 + 1960 / hz) - 0.53,
+        "mel": 2595 * np.log10(1 + hz / 700),
+        "lobanov": (hz - speakers.transform("mean")) / speakers.transform("std"),
+        "nearey": logs.sub(logs.mean(axis=1).groupby(table.speaker).transform("mean"), axis=0),
+    }
+    for scale, values in expected.items():
+        found = table[[f"{name}_{scale}" for name in FORMANTS]]
+        np.testing.assert_allclose(found, values, atol=0.002, rtol=5e-4)
+
+
+def test_a_speaker_with_two_vowels_is_not_normalised(corpus):
+    corpus.segments = [s for s in corpus.segments if s.speaker != "talker01" or s.label in "ie"]
+    measured = se.measure(corpus)
+    table = measured.to_pandas()
+    assert table.F1_lobanov.isna().equals(table.speaker == "talker01")
+    assert "talker01" in measured.notes[-1]
+
+
+def test_values_depend_on_neither_the_points_nor_the_batches(corpus, monkeypatch):
+    corpus.segments.sort(key=lambda segment: segment.start)
+    alone = se.measure(corpus, at=[50], jobs=1).to_pandas()
+    assert alone.start.tolist() == [round(segment.start, 6) for segment in corpus.segments]
+    monkeypatch.setattr(tracks, "BATCH_BYTES", 80_000)
+    among = se.measure(corpus, at=[5, 50, 97], jobs=2).to_pandas().query("percent == 50")
+    columns = ["F0", *FORMANTS, "ceiling", "doubt"]
+    np.testing.assert_allclose(among[columns], alone[columns], atol=0.11)
+
+
+def test_a_speaker_larger_than_a_batch_is_measured_whole(corpus, monkeypatch):
+    corpus.segments = corpus.segments[:16]
+    monkeypatch.setattr(tracks, "BATCH_BYTES", 20_000)
+    table = se.measure(corpus, at=[50]).to_pandas()
+    np.testing.assert_allclose(table.F2, [VOWELS_HZ[label][1] for label in table.label], rtol=0.2)
+
+
+def test_ceilings_rise_as_tracts_shorten_unless_one_is_fixed(corpus):
+    ceilings = se.measure(corpus).to_pandas().groupby("speaker").ceiling.median()
+    assert (np.diff(ceilings) > 0).all()
+    assert set(se.measure(corpus, ceiling_hz=8000).to_pandas().ceiling) == {8000}
+
+
+def test_damaged_tokens_are_flagged_and_the_quota_is_not_filled(corpus):
+    path, (noisy, silent) = corpus.segments[0].recording.path, corpus.segments[3:5]
+    samples, rate = soundfile.read(path)
+    for segment, level in ((noisy, 0.1), (silent, 0.0)):
+        span = samples[round(segment.start * rate) : round(segment.end * rate)]
+        span[:] = level * np.random.default_rng(0).standard_normal(len(span))
+    soundfile.write(path, samples, rate)
+    measured = se.measure(corpus)
+    assert measured.flag[[3, 4]].all()
+    assert measured.flag.sum() < 4
+
+
+def test_a_corpus_column_cannot_hide_a_measurement(corpus):
+    corpus.segments = [replace(corpus.segments[0], extra={"F1": "theirs"})]
+    row = se.measure(corpus).to_pandas().iloc[0]
+    assert row.F1 > 0
+    assert row.corpus_F1 == "theirs"
+
+
+def test_hillenbrands_measurements_are_reproduced(data):
+    table = se.measure(data / "hillenbrand" / "segments.csv", at=range(20, 81, 10)).to_pandas()
+    published = pd.read_csv(data / "hillenbrand" / "formants.csv")
+    both = published.merge(table, on=["audio", "percent"], suffixes=("_true", ""))
+    truth = both[[f"{name}_true" for name in FORMANTS]].to_numpy()
+    error = np.abs(both[FORMANTS].to_numpy() - truth)
+    off = np.isfinite(truth) & ~(error <= 0.2 * truth)
+    assert len(both) == len(published)
+    assert off.sum() <= 0.012 * np.isfinite(truth).sum()
+    assert (np.nanmean(error, axis=0) <= [17, 45, 60]).all()
+    tokens = both.assign(off=off.any(axis=1)).groupby("audio")[["off", "flag"]].max()
+    assert tokens.flag.mean() <= 0.1
+    assert tokens.flag[tokens.off].mean() >= 0.6
