@@ -8,6 +8,7 @@ PLUGINS: dict[str, str] = {
     "linear": "margin:Linear",
     "exponential": "margin:Exponential",
     "logistic": "margin:Logistic",
+    "specific": "specific:Specific",
     "quadratic": "margin:Quadratic",
     "euclidean": "distance:Euclidean",
     "attenuated_euclidean": "distance:AttenuatedEuclidean",

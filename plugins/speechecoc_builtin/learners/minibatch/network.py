@@ -34,6 +34,7 @@ class Network(se.Learner):
     """A network with one shared trunk and a logistic output for each column."""
 
     large_scale: ClassVar[bool] = True
+    trial_options: ClassVar[dict[str, Any]] = {"hidden": (16, 16)}
 
     hidden: tuple[PositiveInt, ...] = (512, 512)
     """The width of each layer of the trunk."""
