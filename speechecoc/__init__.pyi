@@ -26,6 +26,7 @@ from .ecoc.examples import LazyRows as LazyRows
 from .ecoc.matrix import is_all_pairs as is_all_pairs
 from .ecoc.matrix import is_one_vs_all as is_one_vs_all
 from .ecoc.matrix import two_sided as two_sided
+from .ecoc.training import inner_splits as inner_splits
 from .errors import InputError as InputError
 from .errors import did_you_mean as did_you_mean
 from .experiment.result import Experiment as Experiment

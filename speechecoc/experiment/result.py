@@ -82,6 +82,7 @@ class Experiment(Result):
     splits: Splits
     evaluation: Evaluation
     export_obstacle: str | None
+    jobs: int
 
     @cached_property
     def sections(self) -> list[Section]:

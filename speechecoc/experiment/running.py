@@ -128,7 +128,7 @@ def _experiment(
     metrics = compute_metrics(recipe, dataset, splits, evaluation)
     if obstacle:
         metrics["notes"].append(f"There is no model file: {obstacle}")
-    return Experiment(title, recipe, metrics, dataset, splits, evaluation, obstacle)
+    return Experiment(title, recipe, metrics, dataset, splits, evaluation, obstacle, jobs)
 
 
 def _datasets(source: Corpus | Table, path: Path, jobs: int) -> Callable[[Recipe], Dataset]:

@@ -32,7 +32,9 @@ def predict_frames(
     named = list(utterances_of(corpus).items())
     groups = [[named[i] for i in rows] for rows in by_recording(s for _, s in named).values()]
     seconds = [sum((s.end or 0) - s.start for _, s in group) for group in groups]
-    task = partial(_task, path, form)
+    # One long recording cannot be shared out, so onnxruntime gets the cores.
+    threads = (jobs or 0) if len(groups) == 1 and seconds[0] > 60 else 1
+    task = partial(_task, path, threads, form)
     for outcomes in map_tasks(
         task, in_tasks(groups, seconds), jobs, "Predicting", audio_seconds=sum(seconds)
     ):
@@ -43,12 +45,14 @@ def predict_frames(
                 yield outcome
 
 
-def _task(path: Path, form: Form, groups: list[Utterances]) -> list[Predicted | Skipped]:
+def _task(
+    path: Path, threads: int, form: Form, groups: list[Utterances]
+) -> list[Predicted | Skipped]:
     outcomes: list[Predicted | Skipped] = []
     for group in groups:
         recording = group[0][1].recording
         try:
-            outcomes += _recording(open_model(path), form, group)
+            outcomes += _recording(open_model(path, threads), form, group)
         except InputError as error:
             outcomes.append(Skipped(recording.name, cause_of(error, recording)))
     return outcomes

@@ -75,7 +75,7 @@ def _plane(run: "Experiment") -> Section | None:
         title = "Vowel chart"
         segments = [(dataset.items.segments or [])[item] for item in dataset.item[rows]]
         formants = Pooled(extractor=make("extractor", "formants", points=3), pool=None)
-        tracks, kept, _ = extract_segments(formants, segments, front.rate)
+        tracks, kept, _ = extract_segments(formants, segments, front.rate, jobs=run.jobs)
         points = np.full((len(rows), 2), np.nan)
         points[kept] = tracks.reshape(len(kept), 3, -1)[:, 1, :2]
         points[points <= 0] = np.nan
