@@ -3,11 +3,12 @@
 import hashlib
 import importlib.util
 import sys
+import traceback
 from os import PathLike
 from pathlib import Path
 
 from ..errors import InputError
-from .registry import Owner, registry
+from .registry import Owner, cause, registry
 
 
 def load_plugin(file: str | PathLike[str]) -> None:
@@ -23,14 +24,17 @@ def load_plugin(file: str | PathLike[str]) -> None:
         raise InputError(f"{file}: a plugin file must end in .py")
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     version = f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
+    loader = spec.loader
+
+    def execute() -> object:
+        loader.exec_module(module)
+        return module
+
     try:
-        spec.loader.exec_module(module)
-        added = registry().add(lambda: module, Owner(path.name, version))
+        registry().add(execute, Owner(path.name, version))
     except (Exception, SystemExit) as error:
-        raise InputError(f"{file} failed to load: {type(error).__name__}: {error}") from error
-    if not added:
-        raise InputError(
-            f"{file} registers no plugin: it needs a hook such as register_decoders, "
-            "marked with @speechecoc.hookimpl"
-        )
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f" at line {each.lineno}" for each in frames if each.filename == str(path)]
+        where = lines[-1] if lines else ""
+        raise InputError(f"{file} failed to load{where}: {cause(error)}") from error
     registry().files.append(path)

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import inspect
 import typing
 from collections.abc import Mapping
 from functools import cache
@@ -22,6 +23,13 @@ class Plugin:
     """What ``speechecoc plugins`` tries it with, if the defaults do not suit the toy data."""
 
     def __init_subclass__(cls) -> None:
+        inherited = getattr(cls, "__dataclass_fields__", None) and _option_names(cls)
+        for name in vars(cls).keys() & {*(inherited or ())} - inspect.get_annotations(cls).keys():
+            # A dataclass would silently keep the parent's default.
+            raise InputError(
+                f"{cls.__name__}.{name} is an option, so its new default needs a type: "
+                f"write {name}: {type(vars(cls)[name]).__name__} = {vars(cls)[name]!r}"
+            )
         dataclasses.dataclass(cls, kw_only=True)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -78,6 +86,30 @@ class Plugin:
         from pydantic_core import core_schema
 
         return core_schema.no_info_plain_validator_function(cls.coerce)
+
+
+def checked_copy(kind: Any, value: Any, parameter: str) -> Any:
+    """An estimator's parameter as a plugin of its own, out of reach of a later ``set_params``.
+
+    Constructors and ``set_params`` only store, so this is where their options are checked.
+    """
+    plugin = kind.coerce(value)
+    try:
+        return plugin.from_options(copy.deepcopy(plugin.get_params(deep=False)))
+    except InputError as error:
+        raise InputError(f"{parameter}: {error}") from None
+
+
+def with_named_plugins(
+    estimator: Any, kinds: Mapping[str, Any], params: Mapping[str, Any]
+) -> dict[str, Any]:
+    """``params`` for ``set_params``, with an object for each named plugin whose options it sets."""
+    result = dict(params)
+    for name, kind in kinds.items():
+        value = params.get(name, getattr(estimator, name))
+        if isinstance(value, str | dict) and any(key.startswith(f"{name}__") for key in params):
+            result[name] = kind.coerce(value)
+    return result
 
 
 def _option_names(plugin: Any) -> list[str]:

@@ -1,8 +1,11 @@
 """Finds plugins by kind and name, importing as little as possible."""
 
+import inspect
 import pkgutil
+import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata
@@ -41,11 +44,14 @@ class Entry:
             found = (
                 pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
             )
-        except Exception as error:
-            raise InputError(f"{title} failed to load: {error!r}") from error
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{title} failed to load: {cause(error)}") from error
         base = KINDS[self.kind]
         if not (isinstance(found, type) and issubclass(found, base)):
             raise InputError(f"{title} must be a subclass of speechecoc.{base.__name__}")
+        if inspect.isabstract(found):
+            missing = " and ".join(sorted(found.__abstractmethods__))
+            raise InputError(f"{title} must define {missing}")
         return found
 
 
@@ -66,12 +72,17 @@ class Registry:
 
     def add(self, load: Callable[[], object], owner: Owner) -> list[Entry]:
         """Call the hooks of the module or object that ``load`` returns; all or nothing."""
-        holder = load()
+        # Standard output may be a CSV or JSON file, which a library's banner would spoil.
+        with redirect_stdout(sys.stderr):
+            holder = load()
         if self._manager.is_registered(holder):
             return []
         for name in dir(holder):
             marked = self._manager.parse_hookimpl_opts(holder, name)
-            if marked is not None and (marked["specname"] or name) not in HOOKS:
+            misspelled = (
+                (marked["specname"] or name) not in HOOKS if marked else f"{name}s" in HOOKS
+            )
+            if misspelled:
                 raise InputError(f"there is no hook '{name}'. {did_you_mean(name, HOOKS)}")
             if marked is None and name in HOOKS:
                 raise InputError(f"'{name}' needs the @speechecoc.hookimpl decorator")
@@ -84,6 +95,11 @@ class Registry:
 
         for hook, kind in HOOKS.items():
             self._manager.subset_hook_caller(hook, others)(register=partial(register, kind))
+        if not found:
+            raise InputError(
+                "it registers no plugin: it needs a hook such as register_decoders, "
+                "marked with @speechecoc.hookimpl"
+            )
         self._entries += found
         return found
 
@@ -102,8 +118,16 @@ class Registry:
     def find(self, kind: str, name: str) -> Entry:
         if kind not in KINDS:
             raise InputError(f"there is no kind of plugin '{kind}'. {did_you_mean(kind, KINDS)}")
-        entries = [entry for entry in self.entries() if entry.kind == kind]
-        found = [entry for entry in entries if entry.name == name]
+        entries: list[Entry] = []
+        found: list[Entry] = []
+        for entry in self.entries():
+            if entry.kind == kind:
+                entries.append(entry)
+                found += [entry] if entry.name == name else []
+            # Predicting needs a reader alone, and should not wait for other people's imports.
+            ours = kind == "reader" and any(each.owner.name == PROJECT for each in found)
+            if ours and entry is self._entries[-1]:
+                break
         if len(found) > 1:
             owners = " and ".join(entry.owner.name for entry in found)
             raise InputError(f"{owners} both define the {kind} '{name}'; remove or rename one")
@@ -117,7 +141,9 @@ class Registry:
 
     def failures(self) -> str:
         """A sentence for each entry point that failed, to follow a message about a missing name."""
-        return "".join(f" {who} failed to load: {why}." for who, why in self.broken.items())
+        return "".join(
+            f" {who} failed to load: {why.rstrip('.')}." for who, why in self.broken.items()
+        )
 
     def entry_of(self, plugin: Plugin) -> Entry | None:
         """Under which name this object's class is registered, if it is."""
@@ -129,9 +155,11 @@ class Registry:
         try:
             self.add(point.load, _owner(point))
         except (Exception, SystemExit) as error:
-            self.broken[f"{_owner(point).name} ({point.value})"] = (
-                f"{type(error).__name__}: {error}"
-            )
+            self.broken[f"{_owner(point).name} ({point.value})"] = cause(error)
+
+
+def cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _owner(point: metadata.EntryPoint) -> Owner:

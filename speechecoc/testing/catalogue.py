@@ -14,7 +14,7 @@ from ..errors import InputError, did_you_mean
 from ..host import protocols
 from ..host.description import describe
 from ..host.plugin import Plugin, options_schema
-from ..host.registry import PROJECT, Entry, registry
+from ..host.registry import PROJECT, Entry, cause, registry
 from .calls import situations
 from .conformance import check_plugin, export_problem
 
@@ -45,7 +45,7 @@ def survey(entry: Entry, check: bool) -> dict[str, Any]:
         facts |= {"summary": _summary(cls), "options": list(_options(cls))}
         facts |= _abilities(cls, ours=entry.owner.name == PROJECT)
     except Exception as error:
-        return facts | {"error": str(error) if isinstance(error, InputError) else repr(error)}
+        return facts | {"error": cause(error)}
     if check:
         facts["problems"] = [problem._asdict() for problem in check_plugin(cls)]
     return facts

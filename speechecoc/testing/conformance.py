@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..host.plugin import Plugin
-from ..host.protocols import Code, Extractor, Reader, Transform
+from ..host.protocols import Code, Extractor, FrameExtractor, Reader, Transform
 from . import rules
 from .calls import Call, situations
 from .contracts import REFUSED, code_problems, reader_problems
@@ -73,6 +73,10 @@ def export_problem(plugin: Plugin) -> str | None:
 
 
 def _problems(plugin: Plugin, export: bool) -> Iterator[tuple[str, str]]:
+    reserved: tuple[str, ...] = ("name", "pool") if isinstance(plugin, Extractor) else ("name",)
+    reserved += ("points",) if isinstance(plugin, FrameExtractor) else ()
+    for name in plugin.get_params(deep=False).keys() & reserved:
+        yield "options", f"in a recipe the key '{name}' is the host's; rename that option"
     if isinstance(plugin, Code):
         yield from code_problems(plugin)
     elif isinstance(plugin, Reader):

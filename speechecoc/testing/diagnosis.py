@@ -9,12 +9,17 @@ from ..host.plugin import Plugin
 
 HOST = Path(__file__).parents[1]
 ADVICE = {
-    r"\b(np|numpy|scipy|librosa)\.": "it calls plain NumPy or SciPy; use xp's functions",
+    r"must match array's rank": "write every axis of an index, as in x[1:, :]",
+    r"invalid index key type": "choose rows or columns by their indices with xp.gather",
+    r"unsupported operand data types": "give that operand as xp.constant(value, like=x)",
+    r"takes \d positional argument": "pass axis by keyword",
+    r"for data type `bool`": "turn booleans into numbers with xp.astype first",
+    r"no propagated value|^for\b": "a graph cannot branch or loop on values; use xp.where",
     r"\.shape\[0\]|\blen\(": "the number of rows is unknown in a graph; use xp.length(x), or -1",
-    r"^[\w.]+\[.*\] *[-+*/]?=[^=]": "a graph cannot assign to elements; use xp.where or xp.concat",
-    r"^(if|elif|while|for|assert)\b": "a graph cannot branch or loop on values; use xp.where",
-    r"\w(?<!xp)\.(mean|sum|max|min|reshape|astype|std)\(": "use xp's functions, not array methods",
+    r"'Array' object has no attribute": "use xp's functions, not array methods",
+    r"\b(np|numpy|scipy|librosa)\.|ufunc": "it calls plain NumPy or SciPy; use xp's functions",
 }
+"""By what the error or the failing line looks like; the first match counts."""
 
 
 def locate(plugin: Plugin, error: BaseException) -> traceback.FrameSummary | None:
@@ -38,9 +43,9 @@ def describe_error(plugin: Plugin, error: BaseException) -> str:
 def describe_untraceable(plugin: Plugin, error: BaseException) -> str:
     """For code that NumPy runs but a graph does not."""
     frame = locate(plugin, error)
-    line = (frame and frame.line) or ""
+    evidence = f"{frame.line if frame else ''}\n{error}"
     advice = next(
-        (advice for pattern, advice in ADVICE.items() if re.search(pattern, line)),
-        "it does what only NumPy can; keep to xp's functions, and write every axis of an index",
+        (advice for pattern, advice in ADVICE.items() if re.search(pattern, evidence)),
+        "it does what only NumPy can; keep to xp's functions",
     )
     return f"{advice} ({describe_error(plugin, error)})"

@@ -19,6 +19,8 @@ from .parity import exported
 TOLERANCE = 1e-3
 """As a share of the largest value that a column of the result takes."""
 LEAST_AGREEMENT = 0.8
+LEAST_SIGNED = 2 / 3
+"""Probabilities given as scores have the right sign half of the time at most."""
 
 
 def differ(expected: NDArray[Any], actual: NDArray[Any], rows: Any = slice(None)) -> bool:
@@ -106,7 +108,7 @@ def sign(plugin: Plugin, call: Call) -> str | None:
             f"column {ordered.argmin()} does not tell easy training rows apart; fit column j to "
             "code[examples.y, j], without the rows where that is 0"
         )
-    if signed < LEAST_AGREEMENT:
+    if signed < LEAST_SIGNED:
         return (
             f"only {signed:.0%} of scores have the sign of the code; put the boundary at 0, and "
             "turn a probability p into log(p / (1 - p)) / 2"
