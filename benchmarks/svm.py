@@ -125,9 +125,9 @@ def _one_vs_all(task: Task) -> tuple[se.ECOCClassifier, list[Any]]:
 def _dense(task: Task) -> tuple[se.ECOCClassifier, list[Any]]:
     size = (DENSE_COLUMNS + 0.5) / (task.y.max() + 1)
     wrapped = [OutputCodeClassifier(s, code_size=size, random_state=0) for s in peers(task, JOBS)]
-    # scikit-learn takes no matrix, so one row of each class shows which it will draw.
-    firsts = np.unique(task.y, return_index=True)[1]
-    return ours(task, wrapped[0].fit(task.x[firsts], task.y[firsts]).code_book_), wrapped
+    # scikit-learn takes no matrix, so a few rows of each class show which it will draw.
+    few = np.unique(task.y, return_index=True)[1].repeat(3)
+    return ours(task, wrapped[0].fit(task.x[few], task.y[few]).code_book_), wrapped
 
 
 def _full_codes(sizes: dict[str, int], contenders: Any) -> Iterator[Row]:

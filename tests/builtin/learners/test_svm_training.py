@@ -69,7 +69,11 @@ def test_objective_is_libsvms(options, rows, code):
 
 def test_many_short_columns_reach_the_optimum():
     x, y = blobs(1200, classes=8)
-    assert_as_good_as_libsvm(x, y, code_named("all_pairs", y), RBF)
+    assert_as_good_as_libsvm(x, y, code_named("all_pairs", y), RBF, memory_mb=4)
+
+
+def test_ternary_columns_reach_the_optimum_from_the_cache():
+    assert_as_good_as_libsvm(*blobs(2100), TERNARY, RBF, memory_mb=4)
 
 
 def test_dense_columns_reach_the_optimum():
@@ -156,7 +160,7 @@ def test_integer_weights_are_exactly_repeated_rows_in_any_order():
 
 @pytest.mark.parametrize("code", ["all_pairs", "one_vs_all"])
 def test_threads_do_not_change_the_model(code):
-    x, y = blobs(2500)
+    x, y = blobs(4500)
     one, two = (classifier(code, jobs).fit(x, y).model_.scorer for jobs in (1, 2))
     np.testing.assert_array_equal(one.scores(se.NUMPY, x), two.scores(se.NUMPY, x))
 
@@ -216,5 +220,5 @@ def test_a_bad_option_is_named_even_if_set_afterwards(option, value):
 
 
 def test_long_pairs_that_share_their_classes_blocks_reach_the_optimum():
-    x, y = blobs(4000, classes=4)
+    x, y = blobs(4200, classes=4)
     assert_as_good_as_libsvm(x, y, code_named("all_pairs", y), RBF)

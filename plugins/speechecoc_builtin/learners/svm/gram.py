@@ -20,6 +20,8 @@ from .rows import Rows
 TILE_ROWS = 256
 # A column this short needs most of its kernel rows. It gets them at once, as one working set.
 SHORT_COLUMN_ROWS = 512
+# A matrix this small is computed whole if there are several columns.
+SMALL_MATRIX_ROWS = 4_096
 # A cache must hold a whole working set, whatever the budget.
 LEAST_CACHED_ROWS = SHORT_COLUMN_ROWS
 # The cost of finishing a kernel value, and of storing one in fresh memory, in multiply-adds.
@@ -76,6 +78,7 @@ class Gram:
         self.lengths = sizes @ (code != 0)
         """The number of rows in each column."""
         self._edges = [0, *accumulate(sizes.tolist())]
+        self._indices = np.arange(len(rows))
         self._buffers = threading.local()
         self._whole: NDArray[Any] | None = None
         self.own_blocks: dict[int, NDArray[Any]] = {}
@@ -108,7 +111,7 @@ class Gram:
                 parts[-1][1] = stop
             else:
                 parts.append([start, stop])
-        members = np.concatenate([np.arange(*part) for part in parts])
+        members = np.concatenate([self._indices[start:stop] for start, stop in parts])
         if self._whole is not None:
             spans, clock = np.array(parts), members[:0]
             return KernelRows(self, parts, members, self._whole, members, members, spans, clock)
@@ -118,7 +121,7 @@ class Gram:
         count = len(members)
         capacity = min(count, self._cache_size // count)
         values = self._buffers.cache[: capacity * count].reshape(capacity, count)
-        slots = places = np.arange(count)
+        slots = places = self._indices[:count]
         cheap = count**2 * (self.left.shape[1] + FINISHING_COST) <= ASSEMBLY_COST
         if count <= SHORT_COLUMN_ROWS or (cheap and capacity == count):
             self._assemble(parts, values)
@@ -182,7 +185,7 @@ def _factors(kernel: Kernel, rows: Rows, dtype: Any) -> tuple[NDArray[Any], ...]
 def _worth_sharing_all(sizes: NDArray[Any], code: NDArray[Any], width: int) -> bool:
     """Whether the whole matrix costs less than the rows that the columns would each ask for."""
     count = float(sizes.sum())
-    if count <= 2 * SHORT_COLUMN_ROWS:
+    if count <= SMALL_MATRIX_ROWS and code.shape[1] > 1:
         return True
     if np.count_nonzero(code) == 2 * code.shape[1]:
         return False

@@ -1,6 +1,7 @@
 """The options of the exact SVM, and the steps from examples to a scorer."""
 
 import warnings
+from contextlib import nullcontext
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -53,11 +54,9 @@ class SVM(se.Learner):
     def check(self, code: NDArray[Any]) -> None:
         # Options may have been set one by one, as scikit-learn's searches do.
         self.from_options(self.get_params())
-        if np.ndim(self.class_weight) and np.size(self.class_weight) != len(code):
-            raise se.InputError(
-                f"class_weight has {np.size(self.class_weight)} values, "
-                f"but there are {len(code)} classes"
-            )
+        factors = np.asarray(self.class_weight)
+        if factors.ndim and len(factors) != len(code):
+            raise se.InputError(f"class_weight has {len(factors)} values for {len(code)} classes")
 
     def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
         kernel_values = min(8 * rows**2, max(self.memory_mb * 2**20, 8 * LEAST_CACHED_ROWS * rows))
@@ -67,7 +66,11 @@ class SVM(se.Learner):
         )
 
     def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> se.Scorer:
-        rows = Rows.of(examples, jobs)
+        # BLAS threads spin for a while after each call, on the cores that the columns need.
+        with se.single_threaded_blas() if min(jobs, code.shape[1]) > 1 else nullcontext():
+            return self._fit(Rows.of(examples, jobs), code)
+
+    def _fit(self, rows: Rows, code: NDArray[Any]) -> se.Scorer:
         kernel = self.kernel_for(rows)
         solutions = self.solve(kernel, rows, code)
         if unfinished := sum(not each.converged for each in solutions):
@@ -77,7 +80,7 @@ class SVM(se.Learner):
                 f"the SVM did not converge in {unfinished} of {len(solutions)} columns: "
                 "scale the features, lower C, or raise tolerance or max_steps"
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         if self.kernel == "linear":
             return LinearScorer.of(kernel, rows, solutions)
         scorer = KernelScorer.of(kernel, rows, solutions)

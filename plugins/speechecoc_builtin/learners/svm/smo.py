@@ -27,7 +27,8 @@ _LARGEST = 2**63 - 1
 _FLAT = 1e-12
 
 
-@compiled
+# Too brief to be worth handing over the GIL.
+@njit(cache=True)
 def start(
     members: NDArray[Any],
     sides: NDArray[Any],
