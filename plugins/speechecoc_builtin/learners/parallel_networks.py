@@ -13,7 +13,7 @@ from ..transforms.scaling import Scaling
 
 # Inputs are scaled to a mean squared norm of 1. Beside them stands this one, for the bias.
 BIAS_INPUT = 0.5
-INITIAL_SPREAD = 0.2
+INITIAL_SPREAD = 0.15
 JUDGED_ROWS = 20_000
 CHECK_SPACING = 1.4
 

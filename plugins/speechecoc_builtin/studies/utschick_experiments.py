@@ -43,6 +43,7 @@ class Experiments:
     train: se.Examples
     """Principal components, strongest first."""
     test: se.Examples
+    reach: float
     max_steps: int
     jobs: int
 
@@ -63,6 +64,7 @@ class Experiments:
         drawn = np.random.default_rng(seed).permutation(len(self.train))[:rows]
         learner = ParallelNetworks(
             units=system.units,
+            reach=self.reach,
             margin=0,
             max_steps=self.max_steps,
             max_passes=self.max_steps + 1,

@@ -48,7 +48,8 @@ NOTES = [
     "Binary targets can be read two ways. 'binary' moves every output to the codeword when the "
     "decoder errs. 'binary, by signs' counts any output of the wrong sign as an error, and moves "
     "only those. 'optimal' has eta = 0.25 and the metric (9).",
-    "A claim holds if at least three quarters of the published effect is found, on a log scale.",
+    "A claim holds if its ratio gets at least three quarters of the way from 1 to the paper's. "
+    "The ratios depend on the networks' reach, which the paper's units did not have.",
 ]
 
 
@@ -57,6 +58,8 @@ class UtschickNossek(se.Study):
 
     file: str = "mnist_20k_20k.csv.gz"
     """The table in the data folder: a split column, and at least 194 numeric features."""
+    reach: Annotated[float, Field(gt=1.1)] = 32.0
+    """The largest output of a network, for every method."""
     seeds: Annotated[int, Field(ge=1)] = 5
     """Runs behind each figure of Tables 1 and 2."""
     max_steps: Annotated[int, Field(ge=1, le=10**8)] = 200_000
@@ -68,7 +71,7 @@ class UtschickNossek(se.Study):
 
     def run(self, data: Path | None, jobs: int) -> se.StudyResult:
         table = self._read(data)
-        experiments = Experiments(*principal_components(table), self.max_steps, jobs)
+        experiments = Experiments(*principal_components(table), self.reach, self.max_steps, jobs)
         runs = {system: experiments.generalisation(system, self.seeds) for system in (SMALL, LARGE)}
         brief = replace(experiments, max_steps=self.capacity_steps)
         curves = {method: brief.success_curve(method, self.capacity_runs) for method in METHODS}
@@ -126,7 +129,7 @@ def verdict(found: float | None, paper: float) -> str:
         return "not measurable"
     if found <= 1:
         return f"{found:.2f}: does not hold"
-    return f"{found:.2f}: " + ("holds" if found >= paper**0.75 else "in direction only")
+    return f"{found:.2f}: " + ("holds" if found - 1 >= 0.75 * (paper - 1) else "in direction only")
 
 
 def _mean_error(runs: list[Run]) -> float:
@@ -231,7 +234,7 @@ def _figure_2(runs: Runs) -> "Figure":
             axes.loglog(edges[1:], smooth, label=method, color=f"C{list(METHODS).index(method)}")
         axes.set(title=f"{system.inputs} inputs, {system.units} units", xlabel="step")
     figure.axes[0].set_ylabel("norm of the weight change")
-    figure.axes[0].legend()
+    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=3)
     return figure
 
 

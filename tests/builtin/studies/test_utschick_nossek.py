@@ -41,7 +41,7 @@ def test_the_searches_find_the_size_at_which_fitting_fails():
             return [rows if rows <= limit - 60 * seed else None for seed in seeds]
 
     rows = se.Examples(np.zeros((1600, 1)), np.arange(1600) % 2)
-    experiments = Limited(rows, rows, 1, 1)
+    experiments = Limited(rows, rows, 32, 1, 1)
     assert experiments.success_curve(BINARY, 2) == {317: 1.0, 400: 0.5, 504: 0.0}
     assert experiments.largest_common_fit((OPTIMAL, BINARY), 2) == (317, [317, 317])
 
