@@ -52,7 +52,7 @@ def load_frames(speeds: Sequence[float] = (1.0,)) -> Frames:
     rows, labels, speakers = [], [], []
     for path in sorted(folder().glob("*/*.flac")):
         audio = soundfile.read(path, dtype="float32")[0]
-        ends, phones = _phones(path.with_suffix(".TextGrid"))
+        ends, phones = phones_of(path.with_suffix(".TextGrid"))
         for speed in speeds:
             frames = _features(audio if speed == 1 else soxr.resample(audio, RATE * speed, RATE))
             index = np.arange(len(frames))
@@ -77,7 +77,7 @@ def _features(audio: NDArray[Any]) -> NDArray[Any]:
     return ((frames - frames.mean(axis=0)) / frames.std(axis=0)).astype(np.float32)
 
 
-def _phones(path: Path) -> tuple[list[float], list[str]]:
+def phones_of(path: Path) -> tuple[list[float], list[str]]:
     """The end time and the label of each interval."""
     import parselmouth
     from parselmouth.praat import call
