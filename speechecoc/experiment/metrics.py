@@ -73,12 +73,15 @@ def compute_metrics(
 
 
 def plugins_used(recipe: Recipe) -> list[dict[str, str]]:
-    plugins = plugins_in([value for _, value in recipe] + [recipe.corpus.reader])
-    entries = dict.fromkeys(filter(None, map(registry().entry_of, plugins)))
-    return [
-        {"kind": e.kind, "name": e.name, "owner": e.owner.name, "version": e.owner.version}
-        for e in entries
-    ]
+    """An object that is registered nowhere is named by its class and module."""
+    used: dict[tuple[str, ...], None] = {}
+    for plugin in plugins_in([value for _, value in recipe] + [recipe.corpus.reader]):
+        cls = type(plugin)
+        if entry := registry().entry_of(plugin):
+            used[entry.kind, entry.name, entry.owner.name, entry.owner.version] = None
+        elif not cls.__module__.startswith("speechecoc."):
+            used[plugin.kind, cls.__qualname__, cls.__module__, ""] = None
+    return [dict(zip(("kind", "name", "owner", "version"), row, strict=True)) for row in used]
 
 
 def _tallies(names: list[str], index: Any, wrong: Any) -> dict[str, dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import ndonnx as ndx
@@ -31,6 +32,11 @@ def trace(function: Callable[..., Mapping[str, Array]], inputs: Signature) -> on
 class GraphNamespace(Namespace):
     def __init__(self) -> None:
         super().__init__(ndx)
+        # ndonnx forgets the lengths of all axes in these, and later steps need all but the first.
+        for name in ("max", "min", "any", "all"):
+            setattr(self, name, partial(_keeping_shape, getattr(ndx, name), reduces=True))
+        for name in ("sort", "argsort", "zeros_like", "ones_like", "full_like"):
+            setattr(self, name, partial(_keeping_shape, getattr(ndx, name), reduces=False))
 
     def constant(self, value: Any, like: Array) -> Array:
         return ndx.asarray(np.asarray(value, dtype=_dtype(like)))
@@ -136,6 +142,16 @@ class GraphNamespace(Namespace):
         before = ndx.minimum(ndx.maximum(-start, 0), stop - start)
         after = stop - start - before - self.length(inside)
         return _rows_like(op.pad(_var(inside), _var(ndx.stack([before, after]))), audio)
+
+
+def _keeping_shape(
+    function: Callable[..., Array], x: Array, *args: Any, reduces: bool, **options: Any
+) -> Array:
+    result = function(x, *args, **options)
+    if None not in result.shape[1:] or None in x.shape[1:]:
+        return result
+    model = np.zeros((1, *x.shape[1:]))
+    return _rows_like(_var(result), model.max(**options) if reduces else model)
 
 
 def _var(x: Array) -> spox.Var:
