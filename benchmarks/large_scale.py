@@ -1,4 +1,4 @@
-"""The minibatch learners on spliced EmoDB frames: their error, and their cost at TIMIT's size."""
+"""The minibatch learners on spliced EmoDB frames: their error, and one at TIMIT's size."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -16,8 +16,6 @@ from .timing import print_table
 
 LEARNERS = ("linear", "nystrom", "network")
 SIZES = (275_000, 1_100_000)
-# Three passes over the larger size are as many steps as forty over EmoDB itself.
-AT_SCALE = {"linear": {"epochs": 3}, "nystrom": {}, "network": {"epochs": 3}}
 
 
 def main() -> None:
@@ -25,7 +23,7 @@ def main() -> None:
     print_table(header, accuracy_rows(load_frames()))
     header = ["learner", "frames", "fit and calibration, s", "us a frame", "peak memory, GB"]
     frames = timit_sized()
-    print_table(header, (scale_row(name, frames, size) for name in LEARNERS for size in SIZES))
+    print_table(header, (scale_row("nystrom", frames, size) for size in SIZES))
 
 
 def accuracy_rows(frames: Frames) -> Iterator[list[Any]]:
@@ -57,8 +55,7 @@ def timit_sized() -> Frames:
 
 
 def scale_row(name: str, frames: Frames, size: int) -> list[Any]:
-    learner = se.make("learner", name, **AT_SCALE[name])
-    model = se.ECOCClassifier(learner, "one_vs_all", "specific", calibrate=True, n_jobs=2)
+    model = se.ECOCClassifier(name, "one_vs_all", "specific", calibrate=True, n_jobs=2)
     x, y, speakers = frames.spliced[:size], frames.labels[:size], frames.speakers[:size]
     seconds, peak_bytes = _watch(lambda: model.fit(x, y, groups=speakers))
     return [name, f"{size:,}", seconds, 1e6 * seconds / size, peak_bytes / 1e9]
