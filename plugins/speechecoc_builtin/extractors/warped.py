@@ -19,7 +19,7 @@ FLOOR = 1e-6
 class WarpedMfcc(se.SegmentExtractor):
     """Tracks of MFCCs whose filter bank follows the segment's F0, as vocal tract size does.
 
-    The first coefficient is the level relative to the segment's mean, so gain does not matter.
+    The first coefficient is the level relative to the loudest point's, so gain does not matter.
     """
 
     points: Annotated[int, Field(ge=1, le=200)] = 16
@@ -50,7 +50,7 @@ class WarpedMfcc(se.SegmentExtractor):
         level = xp.mean(bands, axis=2, keepdims=True) + 1e-12
         basis = cosine_basis(self.bands, self.coefficients)
         shape = xp.matmul(xp.log(bands / level + FLOOR), basis[:, 1:])
-        relative_level = xp.log(level) - xp.mean(xp.log(level), axis=1, keepdims=True)
+        relative_level = xp.log(level / xp.max(level, axis=1, keepdims=True))
         return xp.concat([relative_level, shape], axis=2) * DB_PER_LOG
 
     def _banks(self, xp: se.Namespace, warp: se.Array, rate: int, n_fft: int) -> se.Array:

@@ -27,4 +27,8 @@ class Standardize(se.RowTransform):
         x = examples.sample(SAMPLE_ROWS).x
         mean, spread = x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64)
         # A feature that varies by rounding alone must not be blown up into noise.
-        return Scaling(mean, 1 / np.where(spread > 1e-6 * np.abs(mean), spread, 1))
+        rounding = 1e-6 * np.abs(mean)
+        if x.dtype == np.float32:
+            # The mean of a centred track is nothing but rounding, on the other features' scale.
+            rounding = np.maximum(rounding, 1e-5 * min(spread.max(), 1))
+        return Scaling(mean, 1 / np.where(spread > rounding, spread, 1))

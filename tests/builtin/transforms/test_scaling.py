@@ -20,6 +20,12 @@ def test_constant_features_and_rounding_noise_are_not_blown_up():
     assert np.abs(fitted(x).apply(se.NUMPY, x)).max() < 1e-3
 
 
+def test_the_mean_of_a_centred_track_is_not_blown_up():
+    decibels = np.random.default_rng(1).normal(70, 5, (200, 16)).astype(np.float32)
+    x = np.c_[X, (decibels - decibels.mean(axis=1, keepdims=True)).mean(axis=1)]
+    assert 0 < np.abs(fitted(x).apply(se.NUMPY, x)[:, -1]).max() < 1e-3
+
+
 def test_lazy_rows_give_the_same_scaling():
     lazy = fitted(se.LazyRows(X.__getitem__, len(X)))
     np.testing.assert_array_equal(lazy.apply(se.NUMPY, X), fitted(X).apply(se.NUMPY, X))
