@@ -18,7 +18,7 @@ from .svm_tasks import TABLES, Task, load
 from .timing import data_folder, print_table
 
 SETS = ("vowel", "letter", "ISOLET")
-DECODERS = ("coupling", "stacked", "exponential", "logistic", "hinge", "hamming")
+DECODERS = ("coupling", "exponential", "logistic", "hinge", "hamming")
 
 
 def speakers(name: str) -> NDArray[Any] | None:
