@@ -19,16 +19,16 @@ from .discriminant import diagonalise, group_means, second_moment
 from .scaling import SAMPLE_ROWS, Scaling, Standardize
 
 SHRINKAGE = 0.1
-LEAST_SHIFT_VARIANCE = 4.0
+LEAST_SHIFT_VARIANCE = 10.0
 """In noise variances. A new speaker may differ in ways that the training speakers did not."""
-SPREAD_PRIOR_TOKENS = 2.0
+SPREAD_PRIOR_TOKENS = 1.0
 """The average speaker's spread counts as much as this many tokens."""
 REPEAT_CORRELATION = 0.3
 """Tokens of one class share the speaker's way of saying it, so repeats add less evidence."""
-MIX_TOLERANCE = 0.12
+MIX_TOLERANCE = 0.18
 """A mix within this total variation of the usual one is taken to be it; twice as far, not at all.
 
-So small a difference is likelier a misjudged token, which would pull the shift its own way.
+So small a difference is likelier a misjudged token or two, which would bias the shift.
 """
 
 
