@@ -9,9 +9,6 @@ from typing import Annotated, Any
 import typer
 
 from .options import PluginFiles
-from .printing import print_table
-
-ANSWERS = {True: "yes", False: "no", None: "-"}
 
 
 def plugins(
@@ -29,12 +26,13 @@ def plugins(
 ) -> None:
     """List the plugins, show their options, or check them.
 
-    With --plugin and no NAME, it shows or checks the plugins of those files.
+    With --plugin and no NAME, --check tries only the plugins of those files.
     """
     from ..host.registry import registry
     from ..testing.catalogue import select, survey
 
-    words = names or [file.resolve().name for file in plugin or []]
+    files = [file.resolve().name for file in plugin or []]
+    words = names or (files if check else [])
     found = []
     # What a plugin prints must not end up in the JSON.
     with contextlib.redirect_stdout(sys.stderr):
@@ -50,11 +48,8 @@ def plugins(
         typer.echo(json.dumps({"plugins": found, "broken": broken}, indent=2, ensure_ascii=False))
     elif check:
         typer.echo(f"{len(found) - failed} of {len(found)} passed.")
-    elif words:
-        for facts in found:
-            _print_details(facts)
     else:
-        _print_list(found)
+        _print_list(found, files, detailed=bool(names))
     for owner, cause in broken.items():
         typer.echo(f"{owner} failed to load: {cause}", err=True)
     if check and (failed or (broken and not words)):
@@ -71,32 +66,50 @@ def _print_indented(text: str, depth: int) -> None:
         typer.echo(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent))
 
 
-def _print_list(found: list[dict[str, Any]]) -> None:
-    rows = [
-        [facts["kind"], facts["name"], facts["owner"]]
-        + [ANSWERS[facts.get(ability)] for ability in ("exports", "streams")]
-        + [f"BROKEN: {facts['error']}" if "error" in facts else facts["summary"]]
-        for facts in found
-    ]
-    print_table("", [["kind", "name", "owner", "exports", "streams", "summary"], *rows])
-    typer.echo("For the options of a plugin, kind or owner: speechecoc plugins NAME")
+def _print_list(found: list[dict[str, Any]], files: list[str], detailed: bool) -> None:
+    """The plugins of ``files`` come last and in detail, since they are what the user is after."""
+    brief = [] if detailed else [facts for facts in found if facts["owner"] not in files]
+    for facts in brief:
+        _print_brief(facts)
+    if brief:
+        typer.echo("\nFor the types and help of options: speechecoc plugins NAME\n")
+    for facts in found:
+        if facts not in brief:
+            _print_details(facts)
+
+
+def _print_abilities(facts: dict[str, Any]) -> None:
+    if "error" in facts:
+        typer.echo(f"{_title(facts)}: BROKEN\n    {facts['error']}")
+        return
+    abilities = ""
+    if facts["exports"]:
+        abilities = ": exports, streams" if facts["streams"] else ": exports, does not stream"
+    elif facts["export_problem"]:
+        abilities = ": does not export"
+    typer.echo(_title(facts) + abilities)
+    _print_indented(facts["summary"], 4)
+
+
+def _default(option: dict[str, Any]) -> str:
+    if option["default"] is None:
+        return " (required)" if option["required"] else ""
+    return "=" + json.dumps(option["default"], ensure_ascii=False, separators=(",", ":"))
+
+
+def _print_brief(facts: dict[str, Any]) -> None:
+    _print_abilities(facts)
+    _print_indented(
+        ", ".join(each["name"] + _default(each) for each in facts.get("options", [])), 4
+    )
 
 
 def _print_details(facts: dict[str, Any]) -> None:
-    typer.echo(_title(facts))
-    if "error" in facts:
-        typer.echo(f"  BROKEN: {facts['error']}\n")
-        return
-    _print_indented(facts["summary"], 2)
-    if facts["exports"] is not None:
-        typer.echo(f"  Exports: {ANSWERS[facts['exports']]}. Streams: {ANSWERS[facts['streams']]}.")
-        _print_indented(facts["export_problem"], 4)
-    for option in facts["options"]:
-        default = f" = {json.dumps(option['default'], ensure_ascii=False)}"
-        if option["default"] is None:
-            default = " (required)" if option["required"] else " (optional)"
-        typer.echo(f"  {option['name']}{default}    {option['type']}")
-        _print_indented(option["help"], 6)
+    _print_abilities(facts)
+    _print_indented(facts.get("export_problem") or "", 4)
+    for option in facts.get("options", []):
+        typer.echo(f"    {option['name']}{_default(option)}    {option['type']}")
+        _print_indented(option["help"], 8)
     typer.echo()
 
 

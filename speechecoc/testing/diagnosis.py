@@ -10,6 +10,7 @@ from ..host.plugin import Plugin
 HOST = Path(__file__).parents[1]
 ADVICE = {
     r"must match array's rank": "write every axis of an index, as in x[1:, :]",
+    r"only the first axis may": "a shape got lost, as it does in a @ b; write xp.matmul(a, b)",
     r"invalid index key type": "choose rows or columns by their indices with xp.gather",
     r"unsupported operand data types": "give that operand as xp.constant(value, like=x)",
     r"takes \d positional argument": "pass axis by keyword",
