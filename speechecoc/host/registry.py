@@ -50,7 +50,7 @@ class Entry:
         if not (isinstance(found, type) and issubclass(found, base)):
             raise InputError(f"{title} must be a subclass of speechecoc.{base.__name__}")
         if inspect.isabstract(found):
-            missing = " and ".join(sorted(found.__abstractmethods__))
+            missing = " and ".join(sorted(vars(found)["__abstractmethods__"]))
             raise InputError(f"{title} must define {missing}")
         return found
 

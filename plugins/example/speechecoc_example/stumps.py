@@ -76,6 +76,6 @@ class BoostedStumps(se.Learner):
             heights[best, columns] += height
             bias += offset
             weights *= np.exp(-sides * (risen[:, best] * height + offset))
-        used = heights.any(axis=1)
+        used = np.abs(heights).max(axis=1) > 0
         used[0] = True  # A graph cannot gather nothing.
         return Ensemble(Steps(feature[used], low[used], width[used]), heights[used], bias)
