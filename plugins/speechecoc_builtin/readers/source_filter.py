@@ -31,7 +31,7 @@ def synthesise(
     count = round(seconds * rate)
     progress = np.linspace(0, 1, count)
     first, last = np.atleast_2d(np.asarray(formants_hz, float))[[0, -1]]
-    pitches = np.linspace(*np.atleast_1d(np.asarray(f0_hz, float))[[0, -1]], SHAPES)
+    pitches = np.linspace(np.ravel(f0_hz)[0], np.ravel(f0_hz)[-1], SHAPES)
 
     hz = pitches[:, None] * np.arange(TABLE // 2 + 1)
     audible = (hz > 0) & (np.arange(TABLE // 2 + 1) * pitches.max() < min(0.49 * rate, 10_000))
