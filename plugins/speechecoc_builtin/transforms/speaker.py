@@ -32,7 +32,7 @@ So small a difference is likelier a misjudged token or two, which would bias the
 """
 
 
-@dataclass(frozen=True)
+@dataclass
 class SpeakerModel:
     """Statistics are each class's expected count, sum and sum of squares of standardised rows."""
 
