@@ -20,6 +20,7 @@ from sklearn.utils.validation import (
 )
 
 from ..errors import InputError, did_you_mean
+from ..host.plugin import checked_copy, with_named_plugins
 from ..host.protocols import Code, Decoder, Learner
 from ..xp import Array, Namespace, NumpyNamespace
 from .bounds import Bounds, error_bounds
@@ -83,11 +84,7 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
 
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn; ``learner__C`` also reaches a plugin that was given by name."""
-        for name, kind in PLUGIN_PARAMETERS.items():
-            value = params.get(name, getattr(self, name))
-            if isinstance(value, str | dict) and any(k.startswith(f"{name}__") for k in params):
-                params[name] = kind.coerce(value)
-        return super().set_params(**params)
+        return super().set_params(**with_named_plugins(self, PLUGIN_PARAMETERS, params))
 
     def fit(
         self,
@@ -185,13 +182,7 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         return hasattr(self, "model_")
 
     def _plugin(self, name: str) -> Any:
-        # Constructors and set_params only store, so options are checked here. The copy also keeps
-        # a later set_params from reaching into a fitted model.
-        plugin = PLUGIN_PARAMETERS[name].coerce(getattr(self, name))
-        try:
-            return plugin.from_options(copy.deepcopy(plugin.get_params(deep=False)))
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+        return checked_copy(PLUGIN_PARAMETERS[name], getattr(self, name), name)
 
     def _fit_decoder(self) -> Self:
         self.model_ = self.columns_.model(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from .phones import phone_features
 
 class Grouped(se.Code):
     """Columns from your own groupings of the labels."""
+
+    trial_options: ClassVar[dict[str, Any]] = {"groups": {"front": ["eh", "iy"]}}
 
     groups: dict[str, list[str] | list[list[str]]]
     """By any name: labels to set against all others, or several lists to set against each other."""

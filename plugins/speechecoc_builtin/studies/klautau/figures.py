@@ -1,5 +1,7 @@
 """Figures 1 to 4."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Table 1: seven ways to decode the same support vector machines."""
 
+from __future__ import annotations
+
 from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any
