@@ -100,7 +100,8 @@ class Stacked(se.Decoder):
             square += 0.01 * (gradient * gradient - square)
             values -= LEARNING_RATE * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
         inner_bias -= centre @ inner
-        return FittedStacked(**self.get_params() | {"penalty": penalty, "layers": layers})
+        learned: dict[str, Any] = {"penalty": penalty, "layers": layers}
+        return FittedStacked(**self.get_params() | learned)
 
 
 class FittedStacked(Stacked):

@@ -41,11 +41,13 @@ def draw_vowels(task: Task, model: se.ECOCClassifier | None = None) -> Figure:
         regions = model.predict(grid.reshape(-1, 2)).reshape(grid.shape[:2])
         extent = (edges[0, 0], edges[-1, 0], edges[0, 1], edges[-1, 1])
         axes.imshow(colours(regions), extent=extent, origin="lower", aspect="auto", alpha=0.35)
-    axes.scatter(*x.T, c=colours(y), s=12, linewidths=0)
+    axes.scatter(x[:, 0], x[:, 1], c=colours(y), s=12, linewidths=0)
     outline = [patheffects.withStroke(linewidth=3, foreground="white")]
     for k in np.unique(y):
+        f1_hz, f2_hz = np.median(x[y == k], axis=0)
         axes.text(
-            *np.median(x[y == k], axis=0),
+            f1_hz,
+            f2_hz,
             task.classes[k],
             ha="center",
             va="center",
