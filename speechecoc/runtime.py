@@ -100,7 +100,10 @@ class Model:
         return statistics
 
     def require_sufficient(self, speaker: NDArray[Any]) -> None:
-        nothing = {"audio": np.zeros(0, np.float32), "segments": np.zeros((0, 2), np.int64)}
+        nothing: Outputs = {
+            "audio": np.zeros(0, np.float32),
+            "segments": np.zeros((0, 2), np.int64),
+        }
         amount, breadth = self.run(nothing | {"speaker": speaker})["speaker_sufficiency"]
         if not amount >= 1:
             raise ModelError(f"too few tokens to normalise this speaker: {amount:.0%} of the need")

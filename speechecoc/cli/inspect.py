@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import PluginFiles, parse_settings
+from .options import PluginFiles, ReaderName, ReaderSettings, reader_options
+from .printing import inline
 
-SHOWN_ITEMS = 120
 SHOWN_PLACES = 5
 KEY_WIDTH = 15
 COUNTS = ("labels", "speakers", "folds", "splits", "rates", "channels")
@@ -21,13 +21,8 @@ COUNTS = ("labels", "speakers", "folds", "splits", "rates", "channels")
 def inspect(
     path: Annotated[Path, typer.Argument(help="A corpus, table, label file or model.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
-    reader: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The layout.", show_default="recognised")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="An option of the reader."),
-    ] = None,
+    reader: ReaderName = None,
+    settings: ReaderSettings = None,
     decode: Annotated[
         bool, typer.Option("--decode", help="Read all audio, not only headers, to find damage.")
     ] = False,
@@ -35,13 +30,14 @@ def inspect(
 ) -> None:
     """Show a corpus's speakers, labels, durations, rates and problems, or a model's metadata."""
     if path.suffix.lower() == ".onnx":
-        from ..runtime import Model
+        from ..prediction.sessions import open_model
 
-        summary = dict(Model(path).metadata)
+        summary = dict(open_model(path).metadata)
     else:
         from ..corpus.summary import summarise
 
-        summary = summarise(path, reader, options=_nested(parse_settings(settings)), decode=decode)
+        name, options = reader_options(reader, settings)
+        summary = summarise(path, name, options=options, decode=decode)
     # Plain printing, so that no label is taken for markup.
     print(json.dumps(summary, indent=2) if as_json else "\n".join(_lines(summary)))
     if summary.get("kind") == "corpus" and not summary["usable"]:
@@ -50,19 +46,7 @@ def inspect(
 
 
 def _first_cause(summary: dict[str, Any]) -> str:
-    return _inline(next((problem["cause"] for problem in summary["problems"]), "it is empty"))
-
-
-def _nested(settings: dict[str, Any]) -> dict[str, Any]:
-    """``speakers.A=anna`` as a table. A recipe's spelling, ``corpus.reader.KEY``, works too."""
-    options: dict[str, Any] = {}
-    for dotted, value in settings.items():
-        key, _, inner = dotted.removeprefix("corpus.reader.").partition(".")
-        table = options.get(key)
-        options[key] = (
-            (table if isinstance(table, dict) else {}) | {inner: value} if inner else value
-        )
-    return options
+    return inline(next((problem["cause"] for problem in summary["problems"]), "it is empty"))
 
 
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
@@ -78,7 +62,7 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         if key in ("labels", "speakers", "columns"):
             title = f"{len(value):,} {title}"
         yield textwrap.fill(
-            _inline(value).replace(" (", "\0("),  # A count stays on the line of its name.
+            inline(value).replace(" (", "\0("),  # A count stays on the line of its name.
             width,
             initial_indent=f"{title:<{KEY_WIDTH - 1}} ",
             subsequent_indent=" " * KEY_WIDTH,
@@ -86,7 +70,7 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
             break_on_hyphens=False,
         ).replace("\0", " ")
     for note in summary.get("notes", ()):
-        yield f"Note: {_inline(note)}"
+        yield f"Note: {inline(note)}"
     if "problems" in summary:
         yield from _problem_lines(summary["problems"])
 
@@ -102,18 +86,4 @@ def _problem_lines(problems: list[dict[str, Any]]) -> Iterator[str]:
     for cause, where in places.items():
         more = len(where) - SHOWN_PLACES
         rest = f" and {more:,} more (--json lists all)" if more > 0 else ""
-        yield f"  {_inline(where[:SHOWN_PLACES])}{rest}: {_inline(cause)}"
-
-
-def _inline(value: Any) -> str:
-    """One line, with control characters spelled out so that a label cannot drive the terminal."""
-    if isinstance(value, dict):
-        value = [
-            f"{key} ({_inline(inner)})" if isinstance(inner, dict | list) else f"{key} {inner}"
-            for key, inner in value.items()
-        ]
-    if isinstance(value, list):
-        more = f" and {len(value) - SHOWN_ITEMS:,} more" if len(value) > SHOWN_ITEMS else ""
-        return ", ".join(map(_inline, value[:SHOWN_ITEMS])) + more
-    text = f"{value:,}" if type(value) in (int, float) else str(value)
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+        yield f"  {inline(where[:SHOWN_PLACES])}{rest}: {inline(cause)}"

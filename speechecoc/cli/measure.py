@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .inspect import _inline, _nested
-from .options import Jobs, Overwrite, PluginFiles, parse_settings
-from .printing import print_skipped
+from .options import Jobs, Overwrite, PluginFiles, ReaderName, ReaderSettings, reader_options
+from .printing import inline, print_skipped
 
 
 def measure(
@@ -35,13 +34,8 @@ def measure(
         float | None,
         typer.Option(metavar="HZ", help="A fixed formant ceiling.", show_default="per token"),
     ] = None,
-    reader: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The layout.", show_default="recognised")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="An option of the reader."),
-    ] = None,
+    reader: ReaderName = None,
+    settings: ReaderSettings = None,
     report: Annotated[bool, typer.Option(help="Write the report too.")] = True,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
@@ -54,8 +48,7 @@ def measure(
 
     if tracks and at is not None:
         raise InputError("give --at or --tracks, not both")
-    given = parse_settings(settings)
-    name, options = given.pop("corpus.reader", reader), _nested(given)
+    name, options = reader_options(reader, settings)
     measured = measure_corpus(
         corpus,
         at=WHOLE_TRACK if tracks else _percentages("20,50,80" if at is None else at),
@@ -71,7 +64,7 @@ def measure(
     )
     page = str(out.with_suffix(".html")) if report else None
     for note in measured.notes:
-        typer.echo(f"Note: {_inline(note)}", err=True)
+        typer.echo(f"Note: {inline(note)}", err=True)
     print_skipped([asdict(item) for item in measured.skipped], page)
     typer.echo(
         f"Measured {len(measured.segments):,} tokens and flagged {measured.flag.sum():,}. "

@@ -21,6 +21,13 @@ PluginFiles = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE", help="A .py file of plugins.", callback=_load_plugins),
 ]
+ReaderName = Annotated[
+    str | None,
+    typer.Option("--reader", metavar="NAME", help="The layout.", show_default="recognised"),
+]
+ReaderSettings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An option of the reader.")
+]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
@@ -41,3 +48,22 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
                 [part.strip() for part in text[1:-1].split(",")] if listed else text
             )
     return parsed
+
+
+def reader_options(
+    name: str | None, settings: list[str] | None
+) -> tuple[str | None, dict[str, Any]]:
+    """The reader and its options, with ``speakers.A=anna`` as a table.
+
+    A recipe's spelling, ``corpus.reader=NAME`` and ``corpus.reader.KEY``, works too.
+    """
+    given = parse_settings(settings)
+    name = given.pop("corpus.reader", name)
+    options: dict[str, Any] = {}
+    for dotted, value in given.items():
+        key, _, inner = dotted.removeprefix("corpus.reader.").partition(".")
+        table = options.get(key)
+        options[key] = (
+            (table if isinstance(table, dict) else {}) | {inner: value} if inner else value
+        )
+    return name, options

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Jobs, Overwrite, PluginFiles, parse_settings
+from .options import Jobs, Overwrite, PluginFiles, ReaderName, ReaderSettings, reader_options
 from .printing import print_skipped
 
 
@@ -17,10 +17,8 @@ def predict(
         Path | None,
         typer.Option(help="A .csv, .TextGrid, .ctm or .ark file.", show_default="CSV, printed"),
     ] = None,
-    reader: Annotated[str | None, typer.Option(help="The reader, if not recognised.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A reader's option.")
-    ] = None,
+    reader: ReaderName = None,
+    settings: ReaderSettings = None,
     jobs: Jobs = None,
     overwrite: Overwrite = False,
     plugin: PluginFiles = None,
@@ -28,12 +26,13 @@ def predict(
     """Classify with a stored model."""
     from ..prediction import predicting
 
+    name, options = reader_options(reader, settings)
     skipped = predicting.predict(
         model,
         inputs,
         out,
-        reader=reader,
-        options=parse_settings(settings),
+        reader=name,
+        options=options,
         jobs=jobs,
         overwrite=overwrite,
     )

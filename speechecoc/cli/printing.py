@@ -6,6 +6,7 @@ from typing import Any
 import typer
 
 SHOWN_SKIPS = 10
+SHOWN_ITEMS = 120
 
 
 def print_table(caption: str, rows: Sequence[Sequence[Any]]) -> None:
@@ -16,7 +17,7 @@ def print_table(caption: str, rows: Sequence[Sequence[Any]]) -> None:
 
     table = Table(*map(str, rows[0]), box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows[1:]:
-        table.add_row(*map(str, row))
+        table.add_row(*(inline(str(cell)) for cell in row))
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -33,6 +34,20 @@ def print_skipped(items: Sequence[dict[str, Any]], rest: str | None = None) -> N
         typer.echo(f"Skipped {len(items):,}:", err=True)
     for item in shown:
         time = "" if item["start"] is None else f" at {item['start']:.3f} s"
-        typer.echo(f"  {item['file']}{time}: {item['cause']}", err=True)
+        typer.echo(inline(f"  {item['file']}{time}: {item['cause']}"), err=True)
     if len(shown) < len(items):
         typer.echo(f"  and {len(items) - len(shown):,} more, listed in {rest}", err=True)
+
+
+def inline(value: Any) -> str:
+    """One line, with control characters spelled out so that a label cannot drive the terminal."""
+    if isinstance(value, dict):
+        value = [
+            f"{key} ({inline(inner)})" if isinstance(inner, dict | list) else f"{key} {inner}"
+            for key, inner in value.items()
+        ]
+    if isinstance(value, list):
+        more = f" and {len(value) - SHOWN_ITEMS:,} more" if len(value) > SHOWN_ITEMS else ""
+        return ", ".join(map(inline, value[:SHOWN_ITEMS])) + more
+    text = f"{value:,}" if type(value) in (int, float) else str(value)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

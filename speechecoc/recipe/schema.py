@@ -56,9 +56,9 @@ class CorpusSection(Section):
 
 
 class FramesSection(Section):
-    hop_seconds: float = Field(0.01, ge=0.001, le=1)
-    window_seconds: float = Field(0.025, ge=0.001, le=1)
-    offsets: tuple[Annotated[int, Field(ge=-500, le=500)], ...] = Field((0,), min_length=1)
+    hop_seconds: float = Field(default=0.01, ge=0.001, le=1)
+    window_seconds: float = Field(default=0.025, ge=0.001, le=1)
+    offsets: tuple[Annotated[int, Field(ge=-500, le=500)], ...] = Field(default=(0,), min_length=1)
     acoustic_scale: PositiveFloat = 0.5
 
 
@@ -68,17 +68,17 @@ class AugmentSection(Section):
 
 
 class EvaluationSection(Section):
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     cross_validate: bool = True
     test_speakers: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
-    search_folds: int = Field(3, ge=2)
+    search_folds: int = Field(default=3, ge=2)
 
 
 class Recipe(Section):
     description: str = ""
     afterword: str = ""
     task: Literal["segments", "frames", "table", "study"] = "segments"
-    sample_rate: int = Field(16000, ge=4000, le=96000)
+    sample_rate: int = Field(default=16000, ge=4000, le=96000)
     code: Annotated[tuple[Code, ...], Field(min_length=1)]
     decoder: Annotated[tuple[Decoder, ...], BeforeValidator(_listed), Field(min_length=1)]
     calibrate: bool = True
@@ -161,11 +161,10 @@ class Recipe(Section):
             plain[key] = choices if len(choices) > 1 else choices[0]
         if self.task == "segments":
             for key, pooled in self.features.items():
-                table = plain["features"][key]
+                assert isinstance(pooled, Pooled)
+                table, keys = plain["features"][key], _pooling_keys(type(pooled.extractor))
                 plain["features"][key] = table["extractor"] | {
-                    name: table[name]
-                    for name in _pooling_keys(type(pooled.extractor))
-                    if name in table  # type: ignore[attr-defined]
+                    k: table[k] for k in keys if k in table
                 }
         return plain
 

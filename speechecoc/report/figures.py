@@ -102,9 +102,12 @@ def plane(
     figure = _figure(6.8, 5.6)
     axes = figure.subplots()
     if axis_names is None:
-        colours, points = draw_vowel_chart(axes, *points.T, labels), points[:, ::-1]
+        colours, points = (
+            draw_vowel_chart(axes, points[:, 0], points[:, 1], labels),
+            points[:, ::-1],
+        )
     else:
-        colours = draw_classes(axes, *points.T, labels)
+        colours = draw_classes(axes, points[:, 0], points[:, 1], labels)
         axes.set(xlabel=axis_names[0], ylabel=axis_names[1])
     _shade_regions(axes, points, predicted, colours)
     wrong = np.asarray(labels) != np.asarray(predicted)
@@ -150,8 +153,8 @@ def posteriors(
     figure = _figure(9, float(np.clip(3.5 + 0.12 * len(classes), 5, 10)))
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[1, 2.4])
     power = specgram(np.diff(audio), size, rate, noverlap=size * 2 // 3, pad_to=4 * size)[0]
-    level = 10 * np.log10(power + 1e-20)
-    extent = (0, seconds, 0, rate / 2000)
+    level = 10 * np.log10(np.asarray(power) + 1e-20)
+    extent = (0, seconds, 0.0, rate / 2000)
     top.imshow(
         level, cmap="Greys", vmin=level.max() - 60, extent=extent, origin="lower", aspect="auto"
     )

@@ -168,6 +168,7 @@ def _code(run: "Experiment") -> Section:
     final = run.evaluation.final
     model = final.pipeline.model
     first = run.evaluation.folds[0]
+    assert first.column_errors is not None
     caption = (
         f"Code matrix: with each column's error on the test rows of fold '{run.splits.names[0]}'"
     )
