@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ from .dataset import Dataset, Items, Utterances
 from .sources import augmentation_speeds, prepare_corpus, require_any, require_classes, skip
 
 UNLABELLED = -1
+MOST_PAUSES = 2000
+PAUSE_SECONDS = (0.05, 2.0)
 
 
 def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
@@ -54,17 +56,21 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     )
     utterances = list(utterances_of(corpus).values())
     speeds = [1.0, *augmentation_speeds(recipe, segments, corpus.notes)]
-    frames, edges, failed = _extract(features, utterances, speeds, jobs)
+    passes = [(utterances, speed) for speed in speeds]
+    if features.transforms:
+        # Normalised on its own, as in a long pause, noise looks nothing like the silence beside
+        # speech. Training therefore also hears pauses as utterances of their own.
+        passes.append((_pauses(segments, silence, fill_gaps, unusable), 1.0))
+    spans = [(span, speed) for group, speed in passes for span in group]
+    frames, edges, failed = _extract(features, passes, jobs)
     skipped = corpus.skipped + failed
 
     owned, times = by_recording(segments), np.array([(s.start, s.end) for s in segments])
     y, item = np.full(len(frames), UNLABELLED, np.int32), np.zeros(len(frames), np.int32)
-    for index, (first, stop) in enumerate(pairwise(edges)):
-        copy, number = divmod(index, len(utterances))
-        utterance = utterances[number]
+    for (utterance, speed), (first, stop) in zip(spans, pairwise(edges), strict=True):
         centres = np.arange(stop - first) * features.hop + features.size / 2
         own = np.array(owned[utterance.recording])
-        nearest, inside = _locate(times[own], utterance.start + centres * speeds[copy] / rate)
+        nearest, inside = _locate(times[own], utterance.start + centres * speed / rate)
         item[first:stop] = own[nearest]
         # Where a segment was skipped, a gap may be speech.
         silent = fill_gaps and utterance.recording.name not in unusable
@@ -76,7 +82,6 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     present, y_present = np.unique(y[labelled], return_inverse=True)
     splice = partial(_splice, features, frames, edges)
     recorded_edges = edges[: len(utterances) + 1]
-    copies = np.searchsorted(edges[:: len(utterances)], labelled, side="right") - 1
     x = LazyRows(lambda rows: splice(labelled[rows]), len(labelled))
     recorded = int(np.searchsorted(labelled, recorded_edges[-1]))
     rows = np.full(recorded_edges[-1], UNLABELLED)
@@ -87,7 +92,7 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
         labels,
         sorted(names),
         [classes[index] for index in present],
-        Examples(x, y_present, voices=copies),
+        Examples(x, y_present),
         item[labelled],
         recorded,
         skipped,
@@ -96,21 +101,32 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     )
 
 
+def _pauses(segments: list[Segment], silence: str, gaps: bool, unusable: set[str]) -> list[Segment]:
+    """An even sample of the silent stretches, with those of one recording together."""
+    found, (shortest, longest) = [], PAUSE_SECONDS
+    for recording, rows in by_recording(segments).items():
+        times = sorted((segments[i].start, segments[i].end or 0, segments[i].label) for i in rows)
+        spans = [(start, end) for start, end, label in times if label == silence]
+        if gaps and recording.name not in unusable:
+            ends = accumulate((end for _, end, _ in times), max, initial=0.0)
+            spans += zip(ends, (start for start, _, _ in times), strict=False)
+        found += [Segment(recording, a, min(b, a + longest)) for a, b in spans if b - a >= shortest]
+    return found[:: 1 + len(found) // MOST_PAUSES]
+
+
 def _extract(
-    features: FrameFeatures, utterances: list[Segment], speeds: Sequence[float], jobs: int
+    features: FrameFeatures, passes: Sequence[tuple[list[Segment], float]], jobs: int
 ) -> tuple[NDArray[Any], NDArray[Any], list[Skipped]]:
-    """All frames in one array, speed by speed; where each utterance begins; and what failed."""
-    most = sum(
-        features.count(
-            NUMPY, np.diff(sample_bounds(utterances, round(features.rate / speed)))
-        ).sum()
-        for speed in speeds
-    )
+    """The frames of each pass's utterances at its speed; where each begins; and what failed."""
+    lengths = [
+        np.diff(sample_bounds(spans, round(features.rate / speed))) for spans, speed in passes
+    ]
+    most = features.count(NUMPY, np.concatenate(lengths)).sum()
     frames, edges, skipped = np.empty((0, 0), np.float32), [0], []
-    for speed in speeds:
-        for index, outcome in extract_frames(features, utterances, jobs=jobs, speed=speed):
+    for number, (spans, speed) in enumerate(passes):
+        for index, outcome in extract_frames(features, spans, jobs=jobs, speed=speed):
             if isinstance(outcome, str):
-                skipped += [skip(utterances[index], outcome)] * (speed == 1)
+                skipped += [skip(spans[index], outcome)] * (number == 0)
                 edges.append(edges[-1])
                 continue
             if not frames.size:

@@ -162,3 +162,11 @@ def test_a_table_with_gaps_and_nominal_values_runs_and_predicts(tmp_path):
     table[["b", "a"]].to_csv(tmp_path / "new.csv", index=False)
     se.predict(tmp_path / "model.onnx", [tmp_path / "new.csv"], tmp_path / "out.csv")
     assert (pd.read_csv(tmp_path / "out.csv").predicted == y).mean() > 0.9
+
+
+def test_a_long_pause_is_silence_although_it_is_normalised_alone(talkers):
+    settings = {"learner.hidden": [32], "augment.speeds": []}
+    model = se.Model(se.run("phone-frames", talkers, settings=settings).model)
+    audio = soundfile.read(talkers.parent / "talker01.wav")[0]
+    labels = model.classify_frames(np.r_[audio, np.zeros(240_000), audio], 16000)["label"]
+    assert set(labels[len(audio) // 160 + 20 :][:1460]) == {model.labels.index("sil")}
