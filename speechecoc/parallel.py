@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from .errors import InputError
 from .host.local import load_plugin
 from .host.registry import registry
-from .threads import single_threaded_blas
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -86,8 +85,7 @@ def _map(
         batch_size=1,
     )
     files = _PluginFiles(registry().files)
-    with single_threaded_blas() if threads else nullcontext():
-        yield from parallel(joblib.delayed(_Task(files, function, item))() for item in items)
+    yield from parallel(joblib.delayed(_Task(files, function, item))() for item in items)
 
 
 class _PluginFiles:

@@ -1,11 +1,11 @@
 """Work spread over threads, without each of them starting BLAS threads of its own."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORKER = "speechecoc-worker"
+_lock = threading.Lock()
+_limits: list[Any] = []
 
 
 def map_threads(
@@ -26,8 +28,21 @@ def map_threads(
         return list(pool.map(function, items))
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
-    return _thread_pools().limit(limits=1)
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """BLAS rounds differently on more threads, and its idle ones spin on cores that we need.
+
+    The limit is the whole process's, so it ends only when the last thread has left the block.
+    """
+    with _lock:
+        _limits.append(_limits[0] if _limits else _thread_pools().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _lock:
+            limit = _limits.pop()
+            if not _limits:
+                limit.restore_original_limits()
 
 
 @cache

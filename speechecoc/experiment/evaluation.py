@@ -12,6 +12,7 @@ from ..ecoc.training import CROSS_VALIDATION_ROWS, HELD_OUT_ROWS
 from ..parallel import map_tasks
 from ..pipeline import REFUSED, Pipeline, Trained
 from ..recipe.schema import Recipe
+from ..threads import single_threaded_blas
 from .search import Candidate, choose
 from .splits import Splits
 
@@ -77,6 +78,7 @@ def evaluate(
     )
 
 
+@single_threaded_blas()
 def _fit(
     candidates: Sequence[Candidate],
     splits: Splits,

@@ -14,6 +14,7 @@ from ..corpus.records import Recording, Segment, Skipped
 from ..errors import InputError
 from ..host.protocols import SegmentExtractor
 from ..parallel import map_tasks
+from ..threads import single_threaded_blas
 from ..xp import NUMPY
 from . import cache
 from .batches import map_segments
@@ -143,6 +144,7 @@ class _Cached:
     compute: Callable[[Sequence[Request]], list[Outcome]]
     store: cache.Cache | None
 
+    @single_threaded_blas()
     def __call__(self, requests: Sequence[Request]) -> list[Outcome]:
         if self.store is None:
             return self.compute(requests)

@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 
 import speechecoc as se
 
@@ -49,7 +48,6 @@ if __name__ == "__main__":
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(quick_recipe, talkers, tmp_path):
-    pytest.importorskip("distributed")
     (tmp_path / "fatal.py").write_text(FATAL, encoding="utf-8")
     (tmp_path / "script.py").write_text(ON_CLUSTER, encoding="utf-8")
     (tmp_path / "limit-gb.txt").write_text("0", encoding="utf-8")

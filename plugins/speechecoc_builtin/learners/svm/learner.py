@@ -1,7 +1,6 @@
 """The options of the exact SVM, and the steps from examples to a scorer."""
 
 import warnings
-from contextlib import nullcontext
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -66,8 +65,7 @@ class SVM(se.Learner):
         )
 
     def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> se.Scorer:
-        # BLAS threads spin for a while after each call, on the cores that the columns need.
-        with se.single_threaded_blas() if min(jobs, code.shape[1]) > 1 else nullcontext():
+        with se.single_threaded_blas():
             return self._fit(Rows.of(examples, jobs), code)
 
     def _fit(self, rows: Rows, code: NDArray[Any]) -> se.Scorer:
