@@ -97,6 +97,14 @@ def test_models_hold_standard_operators_and_no_local_path(segment_run, frame_run
         assert talkers.parent.name not in stored.metadata_props[0].value
 
 
+def test_the_front_end_is_not_computed_again_for_each_block_of_frames(frame_run):
+    loops = [
+        node for node in onnx.load(frame_run / "model.onnx").graph.node if node.op_type == "Loop"
+    ]
+    inner = {node.op_type for loop in loops for node in loop.attribute[0].g.node}
+    assert len(loops) > 1 and "Loop" not in inner
+
+
 def test_speaker_statistics_come_from_the_graph_alone(quick_recipe, talkers, audio, tmp_path):
     result = se.run(
         quick_recipe, talkers, settings={"transforms.speaker_normalize": {}}, out=tmp_path

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,16 @@ class _Sequential(soundfile.SoundFile):
 
 
 def audio_info(path: Path) -> AudioInfo:
-    """What the file's header says."""
+    """What the file's header says. Several steps ask, so it is kept until the file changes."""
+    try:
+        status = path.stat()
+    except OSError:
+        return _header.__wrapped__(path, None)  # Opening it names the cause.
+    return _header(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(2**18)
+def _header(path: Path, version: object) -> AudioInfo:
     with _open(path) as file:
         return AudioInfo(file.samplerate, file.channels, file.frames / file.samplerate)
 

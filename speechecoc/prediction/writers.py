@@ -108,8 +108,8 @@ def write_ctm(out: Path, results: Iterable[Predicted], classes: list[str]) -> No
     with atomic(out) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
         for result in results:
             channel = (result.recording.channel or 0) + 1
-            times = (result.times - result.origin).round(3)
-            for (start, end), index in zip(times, result.classes, strict=True):
+            times = (result.times - result.origin).round(3).tolist()
+            for (start, end), index in zip(times, result.classes.tolist(), strict=True):
                 file.write(
                     f"{result.key} {channel} {start:.3f} {end - start:.3f} {symbols[index]}\n"
                 )

@@ -100,7 +100,7 @@ def test_onnx_gives_the_same_labels_and_probabilities(code, decoder, learner):
     np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-3)
     best, second = np.sort(probabilities, axis=1).T[:-3:-1]
     # Near-ties may go either way, but exact ties of votes must not.
-    tied = np.ptp(np.sort(expected["probabilities"], axis=1)[:, -2:], axis=1) == 0
-    clear = (best - second > 1e-3) | ((best == second) & tied)
+    counts_votes = decoder in ("hamming", "dag", "laplacian")
+    clear = (best - second > 1e-3) | ((best == second) & counts_votes)
     assert clear.mean() > 0.5
     np.testing.assert_array_equal(label[clear], expected["label"][clear])
