@@ -26,8 +26,7 @@ class GivenCode(Code):
 
 def build_code(code: Code, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
     """The code's matrix for these classes as int8, or an error that says what is wrong with it."""
-    if len(classes) < 2:
-        raise InputError(f"there is only one class, '{classes[0]}'; a classifier needs two or more")
+    require_classes(classes)
     if len(classes) > MAX_CLASSES:
         raise InputError(f"{len(classes)} classes are more than the limit of {MAX_CLASSES}")
     matrix = np.asarray(code.matrix(classes, examples))
@@ -78,3 +77,8 @@ def is_one_vs_all(code: NDArray[Any]) -> bool:
         return True
     own = code > 0
     return bool(code.all() and np.all(own.sum(axis=0) == 1) and np.all(own.sum(axis=1) == 1))
+
+
+def require_classes(labels: Sequence[str]) -> None:
+    if len(set(labels)) == 1:
+        raise InputError(f"there is only one class, '{labels[0]}'; a classifier needs two or more")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import utterances_of
 from ..ecoc.examples import Examples, LazyRows
+from ..ecoc.matrix import require_classes
 from ..export.fronts import FrameFront
 from ..features.extraction import extract_frames
 from ..features.frames import FrameFeatures
@@ -20,7 +21,7 @@ from ..host.protocols import FrameTransform
 from ..recipe.schema import Recipe
 from ..xp import NUMPY
 from .dataset import Dataset, Items, Utterances
-from .sources import augmentation_speeds, prepare_corpus, require_any, require_classes, skip
+from .sources import augmentation_speeds, prepare_corpus, require_any, skip
 
 UNLABELLED = -1
 MOST_PAUSES = 2000

@@ -12,6 +12,7 @@ from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
 from ..corpus.records import Corpus, Segment, Skipped, Table
 from ..ecoc.examples import Examples
+from ..ecoc.matrix import require_classes
 from ..errors import InputError
 from ..export.fronts import SegmentFront, TableFront
 from ..features.extraction import extract_segments
@@ -153,8 +154,3 @@ def require_any(usable: list[Segment], skipped: list[Skipped]) -> None:
             else ""
         )
         raise InputError(f"no segment is usable.{first}")
-
-
-def require_classes(labels: list[str]) -> None:
-    if len(set(labels)) == 1:
-        raise InputError(f"there is only one class, '{labels[0]}'; a classifier needs two or more")
