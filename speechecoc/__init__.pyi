@@ -35,6 +35,8 @@ from .experiment.running import run as run
 from .features.chain import fit_chain as fit_chain
 from .features.pooled import Pooled as Pooled
 from .features.pooled import segment_windows as segment_windows
+from .features.scales import bark as bark
+from .features.scales import mel as mel
 from .features.transformer import FeatureTransformer as FeatureTransformer
 from .host.hookspecs import Register as Register
 from .host.hookspecs import hookimpl as hookimpl

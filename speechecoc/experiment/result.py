@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..columns import Block, blocks_of, data_frame, named, write_csv
 from ..export.fronts import FrameFront, TableFront
 from ..host.protocols import StudyResult
-from ..outputs import atomic, refuse_existing, write_csv, write_text
+from ..outputs import atomic, refuse_existing, write_text
 from ..recipe.schema import Recipe
 from ..report.page import Section, write_page
 from .dataset import Dataset
@@ -109,62 +110,52 @@ class Experiment(Result):
     @cached_property
     def predictions(self) -> "pandas.DataFrame":
         """A row for each tested segment, table row or frame."""
-        import pandas
-
-        header, *rows = self._prediction_rows()
-        return pandas.DataFrame(rows, columns=header)
+        return data_frame(self._prediction_header(), self._prediction_blocks())
 
     def _save_own(self, folder: Path) -> None:
         super()._save_own(folder)
-        rows = self._prediction_rows()
-        write_csv(folder / "predictions.csv", next(rows), rows)
+        write_csv(folder / "predictions.csv", self._prediction_header(), self._prediction_blocks())
         if self.model is not None:
             with atomic(folder / "model.onnx") as temporary:
                 temporary.write_bytes(self.model)
 
-    def _prediction_rows(self) -> Iterator[list[Any]]:
+    def _prediction_header(self) -> list[str]:
+        front = self.dataset.front
+        where = ["row"] if isinstance(front, TableFront) else ["audio", "start", "end"]
+        shares = [f"p_{name}" for name in self.dataset.classes]
+        last = ["probability"] if isinstance(front, FrameFront) else shares
+        return [*where, "label", "predicted", "speaker", "fold", *last]
+
+    def _prediction_blocks(self) -> Iterator[Block]:
         dataset, evaluation = self.dataset, self.evaluation
-        classes, speakers = dataset.classes, dataset.items.speakers
-        where = ["row"] if isinstance(dataset.front, TableFront) else ["audio", "start", "end"]
-        # Every class's probability for every frame would be gigabytes.
-        frames = isinstance(dataset.front, FrameFront)
-        names = ["probability"] if frames else [f"p_{name}" for name in classes]
-        yield [*where, "label", "predicted", "speaker", "fold", *names]
-        rows, probabilities = evaluation.rows, evaluation.probabilities
-        if frames:
-            probabilities = probabilities.max(axis=1, keepdims=True)
-        for place, truth, guess, item, fold, shares in zip(
-            self.places(rows),
-            dataset.examples.y[rows].tolist(),
-            evaluation.predicted[0].tolist(),
-            dataset.item[rows].tolist(),
-            self.splits.fold[rows].tolist(),
-            probabilities.astype(float).round(6),
-            strict=True,
-        ):
+        places = self.places(evaluation.rows)
+        for part in blocks_of(len(evaluation.rows)):
+            rows, shares = evaluation.rows[part], evaluation.probabilities[part]
+            if isinstance(dataset.front, FrameFront):
+                shares = shares.max(axis=1)  # Every class's, for every frame, would be gigabytes.
             yield [
-                *place,
-                classes[truth],
-                classes[guess],
-                speakers[item],
-                self.splits.names[fold],
-                *shares.tolist(),
+                *(column[part] for column in places),
+                named(dataset.classes, dataset.examples.y[rows]),
+                named(dataset.classes, evaluation.predicted[0, part]),
+                named(dataset.items.speakers, dataset.item[rows]),
+                named(self.splits.names, self.splits.fold[rows]),
+                shares.astype(float).round(6),
             ]
 
-    def places(self, rows: Any) -> Iterator[tuple[Any, ...]]:
-        """For each row its number in the table, or its recording, start and end."""
-        front, items, utterances = self.dataset.front, self.dataset.items, self.dataset.utterances
+    def places(self, rows: Any) -> Block:
+        """The rows' numbers in the table, or their recordings, starts and ends."""
+        front, utterances = self.dataset.front, self.dataset.utterances
         if isinstance(front, TableFront):
-            yield from zip((front.rows[rows] + 1).tolist(), strict=True)
-        elif isinstance(front, FrameFront) and utterances is not None:
+            return [front.rows[rows] + 1]
+        if isinstance(front, FrameFront) and utterances is not None:
             frames = np.flatnonzero(utterances.rows >= 0)[rows]
+            segments = utterances.segments
             owners = np.searchsorted(utterances.edges, frames, side="right") - 1
             hop, size, rate = front.features.hop, front.features.size, front.features.rate
             offsets = ((frames - utterances.edges[owners]) * hop + (size - hop) / 2) / rate
-            for owner, offset in zip(owners.tolist(), offsets.tolist(), strict=True):
-                utterance = utterances.segments[owner]
-                start = utterance.start + offset
-                yield utterance.recording.name, round(start, 4), round(start + hop / rate, 4)
+            starts = np.array([segment.start for segment in segments])[owners] + offsets
+            times = np.round([starts, starts + hop / rate], 4)
         else:
-            for segment in ((items.segments or [])[item] for item in self.dataset.item[rows]):
-                yield segment.recording.name, segment.start, segment.end
+            segments, owners = self.dataset.items.segments or [], self.dataset.item[rows]
+            times = np.array([(s.start, s.end) for s in segments], float)[owners].T
+        return [named([segment.recording.name for segment in segments], owners), *times]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..columns import write_csv
 from ..corpus.checking import check_segments
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
@@ -16,7 +17,7 @@ from ..corpus.records import Corpus, Segment, Skipped
 from ..errors import InputError
 from ..host.protocols import Reader
 from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
-from ..outputs import refuse_existing, write_csv
+from ..outputs import refuse_existing
 from . import normalization, quality
 from .result import Measurements
 from .tracks import track
@@ -66,7 +67,7 @@ def measure(
 
     measurements = _measure(_selected(corpus, rules), percent, ceiling_hz, jobs)
     if out is not None:
-        write_csv(out, measurements.header, measurements.rows())
+        write_csv(out, measurements.header, measurements.blocks())
         if report:
             from .report import write_report
 

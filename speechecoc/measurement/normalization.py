@@ -1,4 +1,4 @@
-"""Formants on auditory scales, and relative to their speaker."""
+"""Formants relative to their speaker."""
 
 from typing import Any
 
@@ -9,15 +9,6 @@ from .tracks import members
 
 FEWEST_LABELS = 3
 """With fewer different vowels, a speaker's statistics describe the vowels and not the speaker."""
-
-
-def bark(hz: NDArray[Any]) -> NDArray[Any]:
-    """Traunmüller's formula, without its corrections at the ends of the scale."""
-    return 26.81 * hz / (1960 + hz) - 0.53
-
-
-def mel(hz: NDArray[Any]) -> NDArray[Any]:
-    return 1127 * np.log1p(hz / 700)
 
 
 def by_speaker(

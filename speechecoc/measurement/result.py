@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..columns import Block, blocks_of, data_frame
 from ..corpus.records import Segment, Skipped
-from .normalization import bark, mel
+from ..features.scales import bark, mel
+from ..xp import NUMPY
 from .tracks import VALUES, Tracks
 
 if TYPE_CHECKING:
@@ -24,7 +26,6 @@ COLUMNS = (
 )
 # "next" is a keyword in R.
 RENAMED = {"previous": "previous_phone", "next": "next_phone"}
-BLOCK_TOKENS = 1024
 
 
 @dataclass
@@ -56,32 +57,40 @@ class Measurements:
             names.append(name)
         return names
 
-    def rows(self) -> Iterator[list[Any]]:
+    def blocks(self) -> Iterator[Block]:
         """A row for each token and point, under ``header``. A missing number is NaN."""
-        for first in range(0, len(self.segments), BLOCK_TOKENS):
-            numbers = self._numbers(slice(first, first + BLOCK_TOKENS)).tolist()
-            for index, points in enumerate(numbers, start=first):
-                segment = self.segments[index]
-                start, end = segment.start, segment.end or 0.0
-                head = [segment.recording.name, round(start, 6), round(end, 6)]
-                head += [segment.label, segment.speaker]
-                tail: list[Any] = [round(self.tracks.ceiling_hz[index])]
-                tail += [round(float(self.doubt[index]), 3), int(self.flag[index])]
-                tail += [(segment.extra or {}).get(key) for key in self._extra_keys]
-                for percent, values in zip(self.percent, points, strict=True):
-                    time = round(start + (end - start) * percent / 100, 6)
-                    shown = int(percent) if percent.is_integer() else percent
-                    yield [*head, shown, time, round(end - start, 6), *values, *tail]
+        return map(self._block, blocks_of(len(self.segments)))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The table that the CSV file holds."""
-        import pandas
-
-        return pandas.DataFrame(self.rows(), columns=self.header)
+        return data_frame(self.header, self.blocks())
 
     @cached_property
     def _extra_keys(self) -> list[str]:
         return list(dict.fromkeys(key for segment in self.segments for key in segment.extra or ()))
+
+    def _block(self, tokens: slice) -> Block:
+        segments, points = self.segments[tokens], len(self.percent)
+
+        def text(cells: list[str | None]) -> list[str | None]:
+            return np.repeat(np.array(cells, object), points).tolist()
+
+        times = np.repeat([(s.start, s.end) for s in segments], points, axis=0).astype(float)
+        start, duration = times[:, 0], times[:, 1] - times[:, 0]
+        percent = np.tile(self.percent, len(segments))
+        return [
+            text([s.recording.name for s in segments]),
+            times.round(6),
+            text([s.label for s in segments]),
+            text([s.speaker for s in segments]),
+            percent if (percent % 1).any() else percent.astype(int),
+            np.column_stack([start + duration * percent / 100, duration]).round(6),
+            self._numbers(tokens).reshape(len(times), -1),
+            np.repeat(self.tracks.ceiling_hz[tokens].round().astype(int), points),
+            np.repeat(self.doubt[tokens].astype(float).round(3), points),
+            np.repeat(self.flag[tokens].astype(int), points),
+            *(text([(s.extra or {}).get(key) for s in segments]) for key in self._extra_keys),
+        ]
 
     def _numbers(self, block: slice) -> NDArray[Any]:
         points = [self.tracks.percent.index(percent) for percent in self.percent]
@@ -94,8 +103,8 @@ class Measurements:
                 values[..., :8].round(1),
                 voicing.round(2),
                 intensity.round(1),
-                bark(hz).round(3),
-                mel(hz).round(1),
+                bark(NUMPY, hz).round(3),
+                mel(NUMPY, hz).round(1),
                 self.lobanov[block].astype(float).round(4),
                 self.nearey[block].astype(float).round(4),
             ]

@@ -21,6 +21,7 @@ from .frames import Form, predict_frames
 from .results import Predicted
 from .segments import predict_segments
 from .sessions import open_model
+from .tables import predict_tables
 
 FORMS: dict[str, Form] = {
     ".csv": "probabilities",
@@ -57,7 +58,7 @@ def predict(
     if target is not None:
         refuse_existing(writers.kaldi_paths(target) if suffix == ".ark" else [target], overwrite)
     if task == "table":
-        return _predict_tables(loaded, paths, target, reader or "table", options or {})
+        return predict_tables(loaded, paths, target, reader or "table", options or {})
 
     corpus = _usable(loaded, _read(paths, reader, options or {}))
     skipped = list(corpus.skipped)
@@ -136,32 +137,3 @@ def _at_least_one(results: Iterator[Predicted], skipped: list[Skipped]) -> Itera
         return itertools.chain([first], results)
     causes = dict.fromkeys(f"\n  {entry.file}: {entry.cause}" for entry in skipped)
     raise InputError(f"nothing could be classified{''.join(list(causes)[:5])}")
-
-
-def _predict_tables(
-    model: Model, paths: list[Path], out: Path | None, reader: str, options: Mapping[str, Any]
-) -> list[Skipped]:
-    layout = {key: model.metadata[key] for key in ("columns", "categories")}
-    chosen = make("reader", reader, **{"unlabelled": True, **layout, **options})
-    tables: list[Any] = [open_corpus(path, chosen) for path in paths]
-    labelled = any(table.labels for table in tables)
-    rows = []
-    for path, table in zip(paths, tables, strict=True):
-        outputs = model.classify_rows(table.x)
-        for index, shares in enumerate(outputs["probabilities"].astype(float).round(6).tolist()):
-            label = [table.labels[index] if table.labels else None] * labelled
-            if shares[0] == shares[0]:
-                rows.append(
-                    [
-                        path.as_posix(),
-                        index + 1,
-                        model.labels[outputs["label"][index]],
-                        *shares,
-                        *label,
-                    ]
-                )
-            else:
-                table.skipped.append(Skipped(f"{path}, row {index + 1}", "a value is missing"))
-    header = ["table", "row", "predicted", *(f"p_{name}" for name in model.labels)]
-    writers.write_rows(out, header + ["label"] * labelled, rows)
-    return [entry for table in tables for entry in table.skipped]

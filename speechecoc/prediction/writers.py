@@ -3,22 +3,15 @@
 import itertools
 import re
 import struct
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..columns import Block, blocks_of, named, write_csv
 from ..corpus.records import Recording
 from ..corpus.utterances import recording_ids
-from ..outputs import atomic, print_csv, write_csv, write_text
+from ..outputs import atomic, write_text
 from .results import Predicted
-
-
-def write_rows(out: Path | None, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    if out is None:
-        print_csv(sys.stdout, header, rows)
-    else:
-        write_csv(out, header, rows)
 
 
 def write_table(
@@ -28,17 +21,22 @@ def write_table(
     labelled: bool,
     channels: bool,
 ) -> None:
-    def rows() -> Iterator[list[Any]]:
+    def blocks() -> Iterator[Block]:
         for result in results:
-            name, channel = result.recording.name, result.recording.channel
-            for index, (start, end) in enumerate(result.times.round(6).tolist()):
-                row = [name, start, end, classes[result.classes[index]]]
-                row += result.values[index].astype(float).round(6).tolist()
-                label = [result.labels[index]] if labelled and result.labels else []
-                yield [*row, *label, *[None if channel is None else channel + 1] * channels]
+            channel = result.recording.channel
+            for part in blocks_of(len(result.times)):
+                times = result.times[part].round(6)
+                yield [
+                    [result.recording.name] * len(times),
+                    times,
+                    named(classes, result.classes[part]),
+                    result.values[part].astype(float).round(6),
+                    *([result.labels[part]] if labelled and result.labels else []),
+                    *[[None if channel is None else str(channel + 1)] * len(times)] * channels,
+                ]
 
     header = ["audio", "start", "end", "predicted", *(f"p_{name}" for name in classes)]
-    write_rows(out, [*header, *["label"] * labelled, *["channel"] * channels], rows())
+    write_csv(out, [*header, *["label"] * labelled, *["channel"] * channels], blocks())
 
 
 def textgrid_paths(out: Path, recordings: list[Recording]) -> dict[Recording, Path]:

@@ -149,7 +149,7 @@ def _mistakes(run: "Experiment") -> Section | None:
     table: list[list[Any]] = [
         [*where, "True", "Predicted", "Probability", *["Sound"] * bool(segments)]
     ]
-    for index, place in zip(worst, run.places(evaluation.rows[worst]), strict=True):
+    for index, *place in zip(worst, *run.places(evaluation.rows[worst]), strict=True):
         row: list[Any] = [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in place]
         row += [dataset.classes[y[index]], dataset.classes[guess[index]]]
         row.append(f"{evaluation.probabilities[index, guess[index]]:.3f}")

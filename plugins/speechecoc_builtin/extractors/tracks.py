@@ -58,9 +58,9 @@ def rescale(xp: se.Namespace, hz: se.Array, scale: Scale) -> se.Array:
     if scale == "log":
         return xp.log(xp.maximum(hz, 1.0))
     if scale == "mel":
-        return 1127.0 * xp.log(1.0 + hz / 700.0)
+        return se.mel(xp, hz)
     if scale == "bark":
-        return xp.maximum(26.81 * hz / (1960.0 + hz) - 0.53, 0.0)
+        return xp.maximum(se.bark(xp, hz), 0.0)
     return hz
 
 
