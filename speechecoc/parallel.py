@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 # Worker processes take about a second to start, which this much audio repays.
 PROCESS_AUDIO_SECONDS = 2400
+TASKS_AHEAD = 64
 
 _on_cluster = ContextVar("on_cluster", default=False)
 
@@ -85,7 +86,12 @@ def _map(
         batch_size=1,
     )
     files = _PluginFiles(registry().files)
-    yield from parallel(joblib.delayed(_Task(files, function, item))() for item in items)
+    # joblib does not wait for a slow reader of its results, which would then fill the memory.
+    wave = len(items) if remote else TASKS_AHEAD * job_count(jobs)
+    with parallel:
+        for first in range(0, len(items), max(wave, 1)):
+            tasks = (_Task(files, function, item) for item in items[first : first + wave])
+            yield from parallel(joblib.delayed(task)() for task in tasks)
 
 
 class _PluginFiles:

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so ``--help`` is quick."""
 
+import gc
 import io
 import sys
 
@@ -26,6 +27,8 @@ for command in (run, predict, measure, inspect, recipes, plugins, cache):
 
 
 def main() -> None:
+    # At its default the collector keeps walking a large corpus's segments, which are no garbage.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # IPA must survive a pipe under any locale.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -5,6 +5,8 @@ from typing import Any
 
 import typer
 
+from ..errors import listed
+
 SHOWN_SKIPS = 10
 SHOWN_ITEMS = 120
 
@@ -47,7 +49,6 @@ def inline(value: Any) -> str:
             for key, inner in value.items()
         ]
     if isinstance(value, list):
-        more = f" and {len(value) - SHOWN_ITEMS:,} more" if len(value) > SHOWN_ITEMS else ""
-        return ", ".join(map(inline, value[:SHOWN_ITEMS])) + more
+        return listed(list(map(inline, value)), SHOWN_ITEMS)
     text = f"{value:,}" if type(value) in (int, float) else str(value)
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

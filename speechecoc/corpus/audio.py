@@ -29,6 +29,8 @@ class AudioInfo:
     rate: int
     channels: int
     seconds: float
+    seekable: bool
+    """Whether reading from the middle gives the same samples, as it does not in lossy formats."""
 
 
 class _Sequential(soundfile.SoundFile):
@@ -49,7 +51,8 @@ def audio_info(path: Path) -> AudioInfo:
 @lru_cache(2**18)
 def _header(path: Path, version: object) -> AudioInfo:
     with _open(path) as file:
-        return AudioInfo(file.samplerate, file.channels, file.frames / file.samplerate)
+        seekable = file.subtype.startswith(("PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW"))
+        return AudioInfo(file.samplerate, file.channels, file.frames / file.samplerate, seekable)
 
 
 def read_audio(recording: Recording, rate: int) -> NDArray[Any]:
@@ -57,13 +60,20 @@ def read_audio(recording: Recording, rate: int) -> NDArray[Any]:
     return np.concatenate([np.empty(0, np.float32), *stream_audio(recording, rate)])
 
 
-def stream_audio(recording: Recording, rate: int) -> Iterator[NDArray[Any]]:
-    """The samples of ``read_audio``, in blocks of some seconds. No block is empty."""
+def stream_audio(recording: Recording, rate: int, first_second: int = 0) -> Iterator[NDArray[Any]]:
+    """The samples of ``read_audio``, in blocks of some seconds. No block is empty.
+
+    Only a ``seekable`` file can be read from a later second.
+    """
     with _open(recording.path) as file:
         check_channel(recording, file.channels)
-        resampler = None
+        resampler, unwanted = None, 0
         if file.samplerate != rate:
             resampler = soxr.ResampleStream(file.samplerate, rate, 1, dtype="float32")
+        if first_second:
+            # Both rates have a sample on every whole second, and one lets the resampler settle.
+            file.seek(min((first_second - 1) * file.samplerate, file.frames))
+            unwanted = rate
         size = min(BLOCK_SAMPLES, file.frames + 1)
         last = False
         while not last:
@@ -72,8 +82,9 @@ def stream_audio(recording: Recording, rate: int) -> Iterator[NDArray[Any]]:
             mono = _mono(block, recording)
             if resampler is not None:
                 mono = resampler.resample_chunk(mono, last)
-            if len(mono):
-                yield mono
+            if len(mono) > unwanted:
+                yield mono[unwanted:]
+            unwanted = max(unwanted - len(mono), 0)
 
 
 def channel_power(path: Path, spans: Sequence[tuple[float, float]]) -> NDArray[Any]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..host.plugin import Plugin
 from . import alphabets
 from .alphabets import Alphabet
@@ -82,10 +82,9 @@ class Labels(Plugin):
             fixed.own_vowels = fixed._own_vowels(found)
         fixed.silence = self.silence or fixed.silence_label(found)
         if found and not any(fixed.classify(label) for label in found):
-            more = f" and {len(found) - 80:,} more" if len(found) > 80 else ""
             raise InputError(
                 f"labels.select = {self.select!r} matches no label. "
-                f"The labels found are: {', '.join(found[:80])}{more}"
+                f"The labels found are: {listed(found, 80)}"
             )
         return fixed
 
@@ -158,7 +157,7 @@ class Labels(Plugin):
         if len(speech) > MAX_OWN_VOWELS and 2 * len(others) > len(speech):
             raise InputError(
                 f"labels.select = 'vowels', but these {len(speech):,} labels are not phones: "
-                f"{', '.join(speech[:20])} and more. Choose the phone tier, or select 'all'"
+                f"{listed(speech, 20)}. Choose the phone tier, or select 'all'"
             )
         return others
 

@@ -6,6 +6,7 @@ from typing import cast
 from ..errors import InputError
 from ..host.protocols import Reader
 from ..host.registry import PROJECT, Entry, registry
+from .checking import nothing_usable
 from .records import Corpus, Table
 
 # These take any audio and any table, so they give way to a reader that knows more.
@@ -17,9 +18,7 @@ def open_corpus(path: Path | str, reader: Reader | None = None) -> Corpus | Tabl
     path = Path(path)
     corpus = (reader or _load(recognise(path))()).read(path)
     if isinstance(corpus, Corpus) and not corpus.segments:
-        causes = "".join(f"\n  {item.file}: {item.cause}" for item in corpus.skipped[:5])
-        more = f"\n  and {len(corpus.skipped) - 5:,} more" if len(corpus.skipped) > 5 else ""
-        raise InputError(f"{path}: no usable segments{causes}{more}")
+        raise nothing_usable(f"{path}: no usable segments", corpus.skipped)
     return corpus
 
 

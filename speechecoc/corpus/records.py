@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from numpy.typing import NDArray
 
@@ -38,6 +38,12 @@ class Segment:
     ``overlap`` is there, as ``"1"``, only while another speaker is talking.
     """
 
+    @property
+    def seconds(self) -> float:
+        """The length, once ``end`` is known."""
+        assert self.end is not None
+        return self.end - self.start
+
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
@@ -47,6 +53,10 @@ class Skipped:
     cause: str
     start: float | None = None
     end: float | None = None
+
+    @classmethod
+    def of(cls, segment: Segment, cause: str) -> Self:
+        return cls(segment.recording.name, cause, segment.start, segment.end)
 
 
 class Interval(NamedTuple):

@@ -59,7 +59,7 @@ def _corpus(read: Corpus, decode: bool) -> dict[str, Any]:
         "audio_seconds": round(math.fsum(header.seconds for header in headers), 3),
         "rates": _counts(header.rate for header in headers),
         "channels": _counts(header.channels for header in headers),
-        "durations": _durations([cast(float, s.end) - s.start for s in segments]),
+        "durations": _durations([s.seconds for s in segments]),
         "labels": _counts(segment.label for segment in labelled),
         "speakers": _counts(segment.speaker for segment in read.segments),
         "folds": _counts(segment.fold for segment in read.segments),

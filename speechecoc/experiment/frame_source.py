@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..corpus.checking import nothing_usable
 from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import utterances_of
 from ..ecoc.examples import Examples, LazyRows
@@ -21,7 +22,7 @@ from ..host.protocols import FrameTransform
 from ..recipe.schema import Recipe
 from ..xp import NUMPY
 from .dataset import Dataset, Items, Utterances
-from .sources import augmentation_speeds, prepare_corpus, require_any, skip
+from .sources import augmentation_speeds, prepare_corpus
 
 UNLABELLED = -1
 MOST_PAUSES = 2000
@@ -79,7 +80,8 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
         y[first:stop] = np.where(inside, segment_class[own[nearest]], gap)
 
     labelled = np.flatnonzero(y != UNLABELLED)
-    require_any(segments if len(labelled) else [], skipped)
+    if not len(labelled):
+        raise nothing_usable("no segment is usable", skipped)
     present, y_present = np.unique(y[labelled], return_inverse=True)
     splice = partial(_splice, features, frames, edges)
     recorded_edges = edges[: len(utterances) + 1]
@@ -127,7 +129,7 @@ def _extract(
     for number, (spans, speed) in enumerate(passes):
         for index, outcome in extract_frames(features, spans, jobs=jobs, speed=speed):
             if isinstance(outcome, str):
-                skipped += [skip(spans[index], outcome)] * (number == 0)
+                skipped += [Skipped.of(spans[index], outcome)] * (number == 0)
                 edges.append(edges[-1])
                 continue
             if not frames.size:

@@ -14,7 +14,6 @@ from ..recipe.schema import Recipe
 from .dataset import Dataset
 from .evaluation import Evaluation
 from .sequences import phone_error
-from .sources import skip
 from .splits import LEFT_OUT, Splits
 from .statistics import error_interval, holm, mcnemar, reliability, sign_flip
 
@@ -102,7 +101,7 @@ def _untested(dataset: Dataset, splits: Splits, evaluation: Evaluation) -> list[
     }
     segments = dataset.items.segments
     return [
-        skip(segments[item], cause) if segments else Skipped(f"row {item + 1}", cause)
+        Skipped.of(segments[item], cause) if segments else Skipped(f"row {item + 1}", cause)
         for cause, rows in causes.items()
         for item in np.unique(dataset.item[rows])
     ]

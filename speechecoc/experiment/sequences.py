@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..export.fronts import FrameFront, log_likelihood
 from ..pipeline import Pipeline
-from ..prediction.viterbi import best_path, learn_transitions, runs
+from ..prediction.viterbi import best_paths, learn_transitions, runs
 from ..xp import NUMPY
 from .dataset import Dataset
 from .evaluation import Evaluation
@@ -38,11 +38,14 @@ def phone_error(dataset: Dataset, splits: Splits, evaluation: Evaluation) -> flo
         pipeline = fit.pipeline
         moves = transitions(dataset, splits.train(fold), pipeline)
         tested = np.flatnonzero(splits.fold[evaluation.rows] == fold)
-        for part in np.split(tested, np.flatnonzero(np.diff(utterance[tested])) + 1):
-            probabilities = evaluation.probabilities[part][:, pipeline.indices]
-            scores = log_likelihood(NUMPY, np.log(probabilities + 1e-30), pipeline.priors)
-            path = pipeline.indices[best_path(dataset.front.acoustic_scale * scores, moves)]
+        parts = np.split(tested, np.flatnonzero(np.diff(utterance[tested])) + 1)
+        logs = (np.log(evaluation.probabilities[p][:, pipeline.indices] + 1e-30) for p in parts)
+        scale = dataset.front.acoustic_scale
+        scores = [scale * log_likelihood(NUMPY, each, pipeline.priors) for each in logs]
+        for part, path in zip(parts, best_paths(scores, moves), strict=True):
             reference = runs(dataset.examples.y[evaluation.rows[part]])[0]
-            edits += Levenshtein.distance(reference.tolist(), runs(path)[0].tolist())
+            edits += Levenshtein.distance(
+                reference.tolist(), runs(pipeline.indices[path])[0].tolist()
+            )
             phones += len(reference)
     return edits / phones

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..corpus.audio import audio_info
-from ..corpus.checking import check_segments
+from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
 from ..corpus.records import Corpus, Segment, Skipped, Table
@@ -78,20 +78,23 @@ def prepare_corpus(recipe: Recipe, corpus: Corpus) -> tuple[Corpus, Labels, int]
         notes.append(f"The model works at {rate} Hz, because the recordings hold no more.")
     for segment in corpus.segments:
         if segment.label is None:
-            skipped.append(skip(segment, "no label"))
+            skipped.append(Skipped.of(segment, "no label"))
         elif (own := rates[segment.recording.path]) < rate:
             skipped.append(
-                skip(segment, f"sampled at {own} Hz, so the band up to {rate // 2} Hz is missing")
+                Skipped.of(
+                    segment, f"sampled at {own} Hz, so the band up to {rate // 2} Hz is missing"
+                )
             )
         else:
             segments.append(segment)
-    require_any(segments, skipped)
+    if not segments:
+        raise nothing_usable("no segment is usable", skipped)
     labels = recipe.labels.resolved(str(segment.label) for segment in segments)
     return replace(corpus, segments=segments, skipped=skipped, notes=notes), labels, rate
 
 
 def augmentation_speeds(recipe: Recipe, segments: list[Segment], notes: list[str]) -> list[float]:
-    hours = sum((segment.end or 0) - segment.start for segment in segments) / 3600
+    hours = sum(segment.seconds for segment in segments) / 3600
     if recipe.augment.speeds and hours > recipe.augment.up_to_hours:
         notes.append(f"With {hours:.1f} hours of speech, the training data was not augmented.")
         return []
@@ -114,9 +117,12 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     extractor = SideBySide(extractors=tuple(recipe.features.values()))  # type: ignore[arg-type]
     x, kept, skipped = extract_segments(extractor, segments, rate, jobs=jobs)
     finite = np.isfinite(x).all(axis=1)
-    skipped += [skip(segments[index], "its features are not finite") for index in kept[~finite]]
+    skipped += [
+        Skipped.of(segments[index], "its features are not finite") for index in kept[~finite]
+    ]
     segments = [segments[index] for index in kept[finite]]
-    require_any(segments, skipped)
+    if not segments:
+        raise nothing_usable("no segment is usable", skipped)
     parts, item = [x[finite]], [np.arange(len(segments))]
     for speed in augmentation_speeds(recipe, segments, corpus.notes):
         x, kept, _ = extract_segments(extractor, segments, rate, jobs=jobs, speed=speed)
@@ -140,17 +146,3 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
         corpus.skipped + skipped,
         corpus.notes,
     )
-
-
-def skip(segment: Segment, cause: str) -> Skipped:
-    return Skipped(segment.recording.name, cause, segment.start, segment.end)
-
-
-def require_any(usable: list[Segment], skipped: list[Skipped]) -> None:
-    if not usable:
-        first = (
-            f" The first of {len(skipped)}: {skipped[0].file}: {skipped[0].cause}"
-            if skipped
-            else ""
-        )
-        raise InputError(f"no segment is usable.{first}")

@@ -5,9 +5,10 @@ import hashlib
 import inspect
 import io
 import os
+import uuid
 import zlib
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -64,6 +65,8 @@ class Cache:
 
     folder: Path
     method: bytes
+    run: uuid.UUID = field(default_factory=uuid.uuid4)
+    """Audio is hashed once in an extraction, however many stretches it has."""
 
     @classmethod
     def of(cls, extractors: Any, *settings: object) -> Self | None:
@@ -86,8 +89,7 @@ class Cache:
         return cls(cache_folder(), repr(parts).encode())
 
     def entry(self, recording: Recording, bounds: NDArray[Any]) -> Path:
-        with recording.path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
+        digest = _audio_digest(recording.path, self.run).copy()
         digest.update(self.method + repr(recording.channel).encode() + bounds.tobytes())
         return self.folder / f"{digest.hexdigest()}{SUFFIX}"
 
@@ -108,6 +110,12 @@ def store(entry: Path, values: NDArray[Any]) -> None:
     buffer.write(zlib.crc32(buffer.getbuffer()).to_bytes(4))
     with contextlib.suppress(OSError), atomic(entry) as temporary:
         temporary.write_bytes(buffer.getbuffer())
+
+
+@lru_cache(64)
+def _audio_digest(path: Path, run: uuid.UUID) -> Any:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256")
 
 
 @cache

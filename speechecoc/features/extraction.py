@@ -19,7 +19,7 @@ from ..xp import NUMPY
 from . import cache
 from .batches import map_segments
 from .frames import FrameFeatures
-from .pieces import by_recording, cut, in_tasks, sample_bounds
+from .pieces import by_recording, by_stretch, cut, in_tasks, sample_bounds
 
 Request = tuple[Recording, NDArray[Any]]
 Outcome = NDArray[Any] | str
@@ -44,10 +44,10 @@ def extract_segments(
 
     The segments' ends must be known. ``speed`` plays the audio faster, raising every frequency.
     """
-    groups = by_recording(segments)
+    groups = by_stretch(segments)
     read_rate = round(rate / speed)
     bounds = sample_bounds(segments, read_rate)
-    requests = [(recording, bounds[indices]) for recording, indices in groups.items()]
+    requests = [(recording, bounds[indices]) for recording, indices in groups]
     compute = partial(
         map_segments,
         partial(extractor.segments, NUMPY, rate=rate),
@@ -56,12 +56,9 @@ def extract_segments(
     )
     outcomes = _extract(compute, requests, cache.Cache.of(extractor, rate, read_rate), rate, jobs)
     parts, kept, skipped = [], [], []
-    for (recording, indices), outcome in zip(groups.items(), outcomes, strict=True):
+    for (_, indices), outcome in zip(groups, outcomes, strict=True):
         if isinstance(outcome, str):
-            skipped += [
-                Skipped(recording.name, outcome, segments[i].start, segments[i].end)
-                for i in indices
-            ]
+            skipped += [Skipped.of(segments[index], outcome) for index in indices]
         else:
             parts.append(outcome)
             kept += indices

@@ -1,26 +1,46 @@
 """Stretches of recordings, cut out in bounded memory and joined into batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus.audio import stream_audio
+from ..corpus.audio import audio_info, stream_audio
 from ..corpus.records import Recording, Segment
 
 Item = TypeVar("Item")
 
 # One task's share: long enough to hide its overhead, short enough to share out evenly.
-TASK_SECONDS = 30
+TASK_SECONDS = (30, 120)
+STRETCH_SECONDS = 120
+# A longer gap between two pieces is passed over and not decoded.
+GAP_SECONDS = 30
 
 
 def by_recording(segments: Iterable[Segment]) -> dict[Recording, list[int]]:
     """The indices of each recording's segments."""
     groups: dict[Recording, list[int]] = {}
-    for index, segment in enumerate(segments):
-        groups.setdefault(segment.recording, []).append(index)
+    first = 0
+    # Neighbours mostly share their recording, which is slow to hash.
+    for recording, run in groupby(segment.recording for segment in segments):
+        stop = first + len(list(run))
+        groups.setdefault(recording, []).extend(range(first, stop))
+        first = stop
     return groups
+
+
+def by_stretch(segments: Sequence[Segment]) -> list[tuple[Recording, list[int]]]:
+    """Like ``by_recording``, with a long one in parts that different cores can read."""
+    stretches = []
+    for recording, indices in by_recording(segments).items():
+        parts: dict[float, list[int]] = {}
+        for index in indices:
+            parts.setdefault(segments[index].start // STRETCH_SECONDS, []).append(index)
+        whole = len(parts) == 1 or not audio_info(recording.path).seekable
+        stretches += [(recording, part) for part in ([indices] if whole else parts.values())]
+    return stretches
 
 
 def sample_bounds(segments: Iterable[Segment], rate: float) -> NDArray[Any]:
@@ -29,12 +49,12 @@ def sample_bounds(segments: Iterable[Segment], rate: float) -> NDArray[Any]:
     return np.round(times.reshape(-1, 2) * rate).astype(np.int64)
 
 
-def in_tasks(items: Iterable[Item], seconds: Iterable[float]) -> list[list[Item]]:
-    """Consecutive items, in groups of about ``TASK_SECONDS`` of audio."""
+def in_tasks(items: Iterable[Item], seconds: Sequence[float]) -> list[list[Item]]:
+    """Consecutive items in about a hundred groups, each within ``TASK_SECONDS`` of audio."""
     tasks: list[list[Item]] = []
-    filled = float("inf")
+    share, filled = float(np.clip(sum(seconds) / 100, *TASK_SECONDS)), float("inf")
     for item, duration in zip(items, seconds, strict=True):
-        if filled >= TASK_SECONDS:
+        if filled >= share:
             tasks.append([])
             filled = 0
         tasks[-1].append(item)
@@ -46,11 +66,13 @@ def cut(
     recording: Recording, rate: int, bounds: NDArray[Any]
 ) -> Iterator[tuple[int, NDArray[Any]]]:
     """The index and samples of each of ``bounds``, earliest first; zeros outside the audio."""
-    blocks = iter(stream_audio(recording, rate))
+    blocks = stream_audio(recording, rate)
     held: list[tuple[int, NDArray[Any]]] = []
     read = 0
     for index in np.argsort(bounds[:, 0], kind="stable").tolist():
         start, stop = bounds[index].tolist()
+        if start - read > GAP_SECONDS * rate and audio_info(recording.path).seekable:
+            blocks, read = stream_audio(recording, rate, start // rate), start // rate * rate
         held = [(first, block) for first, block in held if first + len(block) > start]
         while read < stop and (block := next(blocks, None)) is not None:
             if read + len(block) > start:

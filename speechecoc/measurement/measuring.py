@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..columns import write_csv
-from ..corpus.checking import check_segments
+from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
-from ..corpus.records import Corpus, Segment, Skipped
-from ..errors import InputError
+from ..corpus.records import Corpus, Skipped
+from ..errors import InputError, listed
 from ..host.protocols import Reader
 from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
 from ..outputs import refuse_existing
@@ -95,40 +95,41 @@ def _selected(corpus: Corpus, rules: Labels) -> Corpus:
     notes, segments = list(corpus.notes), []
     if others := sorted(label for label, name in names.items() if name is None):
         total = sum(counts[label] for label in others)
-        notes.append(f"Not selected: {total:,} segments labelled {_listed(others)}.")
+        notes.append(f"Not selected: {total:,} segments labelled {listed(others, SHOWN_NAMES)}.")
     for segment in corpus.segments:
         name = None if segment.label is None else names[segment.label]
         if name is None and segment.label is not None:
             continue
-        extra = dict(segment.extra or {})
+        extra = {}
         if rules.fold_stress and segment.label is not None:
             extra["original_label"] = segment.label
         if segment.recording.channel is not None:
             extra["channel"] = str(segment.recording.channel + 1)
-        segments.append(replace(segment, label=name, extra=extra))
-
+        if extra or name != segment.label:
+            segment = replace(segment, label=name, extra={**(segment.extra or {}), **extra})
+        segments.append(segment)
     checked = check_segments(Corpus(segments, list(corpus.skipped), notes))
     segments = []
     for segment in checked.segments:
-        if (segment.end or 0) - segment.start <= MAX_MEASURED_SECONDS:
+        if segment.seconds <= MAX_MEASURED_SECONDS:
             segments.append(segment)
         else:
             cause = f"longer than {MAX_MEASURED_SECONDS} s; label the vowels within it"
-            checked.skipped.append(
-                Skipped(segment.recording.name, cause, segment.start, segment.end)
-            )
+            checked.skipped.append(Skipped.of(segment, cause))
     return replace(checked, segments=segments)
 
 
 def _measure(
     corpus: Corpus, percent: list[float], ceiling_hz: float | None, jobs: int | None
 ) -> Measurements:
-    _require_any(corpus.segments, corpus.skipped)
+    if not corpus.segments:
+        raise nothing_usable("there is no segment to measure", corpus.skipped)
     voices = _numbered(segment.speaker or segment.recording for segment in corpus.segments)
     tracks, kept, unreadable = track(corpus.segments, voices, percent, ceiling_hz, jobs)
     segments, voices = [corpus.segments[index] for index in kept], voices[kept]
     skipped, notes = corpus.skipped + unreadable, corpus.notes
-    _require_any(segments, skipped)
+    if not segments:
+        raise nothing_usable("there is no segment to measure", skipped)
 
     labels = _numbered(segment.label for segment in segments)
     hz = tracks.values[:, [tracks.percent.index(value) for value in percent], :3]
@@ -139,7 +140,7 @@ def _measure(
         names = [segments[index].speaker or segments[index].recording.name for index in refused]
         notes.append(
             f"No Lobanov or Nearey values for speakers with fewer than "
-            f"{normalization.FEWEST_LABELS} different labels: {_listed(names)}."
+            f"{normalization.FEWEST_LABELS} different labels: {listed(names, SHOWN_NAMES)}."
         )
     doubt = quality.doubt(tracks, voices, labels)
     flag = quality.flags(doubt)
@@ -151,14 +152,3 @@ def _measure(
 def _numbered(keys: Iterable[Hashable]) -> NDArray[Any]:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - SHOWN_NAMES:,} more" if len(names) > SHOWN_NAMES else ""
-    return ", ".join(names[:SHOWN_NAMES]) + more
-
-
-def _require_any(segments: Sequence[Segment], skipped: Sequence[Skipped]) -> None:
-    if not segments:
-        causes = "".join(f"\n  {item.file}: {item.cause}" for item in skipped[:5])
-        raise InputError(f"there is no segment to measure{causes}")

@@ -1,6 +1,7 @@
 """A frame model over recordings of any length."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -8,17 +9,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus.audio import audio_info
 from ..corpus.checking import cause_of
 from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import utterances_of
 from ..errors import InputError
 from ..features.pieces import by_recording, cut, in_tasks, sample_bounds
-from ..parallel import map_tasks
+from ..parallel import job_count, map_tasks
 from ..runtime import Model
 from .results import Predicted
 from .sessions import open_model
-from .viterbi import best_path, runs
+from .viterbi import best_paths, runs
 
 Form = Literal["probabilities", "log_likelihood", "phones"]
 Utterances = list[tuple[str, Segment]]
@@ -31,31 +31,38 @@ def predict_frames(
 ) -> Iterator[Predicted]:
     named = list(utterances_of(corpus).items())
     groups = [[named[i] for i in rows] for rows in by_recording(s for _, s in named).values()]
-    seconds = [sum((s.end or 0) - s.start for _, s in group) for group in groups]
-    # One long recording cannot be shared out, so onnxruntime gets the cores.
-    threads = (jobs or 0) if len(groups) == 1 and seconds[0] > 60 else 1
+    seconds = [sum(s.seconds for _, s in group) for group in groups]
+    tasks = in_tasks(groups, seconds)
+    # A long recording is one task, so onnxruntime gets the cores that have none.
+    threads = max(job_count(jobs) // len(tasks), 1) if sum(seconds) > 60 else 1
     task = partial(_task, path, threads, form)
-    for outcomes in map_tasks(
-        task, in_tasks(groups, seconds), jobs, "Predicting", audio_seconds=sum(seconds)
-    ):
-        for outcome in outcomes:
-            if isinstance(outcome, Skipped):
-                skipped.append(outcome)
-            else:
-                yield outcome
+    for results, failed in map_tasks(task, tasks, jobs, "Predicting", audio_seconds=sum(seconds)):
+        skipped += failed
+        yield from results
 
 
 def _task(
     path: Path, threads: int, form: Form, groups: list[Utterances]
-) -> list[Predicted | Skipped]:
-    outcomes: list[Predicted | Skipped] = []
+) -> tuple[list[Predicted], list[Skipped]]:
+    model, results, skipped = open_model(path, threads), [], []
     for group in groups:
         recording = group[0][1].recording
         try:
-            outcomes += _recording(open_model(path, threads), form, group)
+            results += _recording(model, form, group)
         except InputError as error:
-            outcomes.append(Skipped(recording.name, cause_of(error, recording)))
-    return outcomes
+            skipped.append(Skipped(recording.name, cause_of(error, recording)))
+    return _smoothed(model, results) if form == "phones" and results else results, skipped
+
+
+def _smoothed(model: Model, frames: list[Predicted]) -> list[Predicted]:
+    """A row for each phone on the best path."""
+    moves = np.array(model.metadata["log_transitions"]) / model.metadata["acoustic_scale"]
+    phones = []
+    for each, path in zip(frames, best_paths([f.values for f in frames], moves), strict=True):
+        classes, edges = runs(path)
+        times = np.column_stack([each.times[edges[:-1], 0], each.times[edges[1:] - 1, 1]])
+        phones.append(replace(each, times=times, classes=classes, values=np.empty((0, 0))))
+    return phones
 
 
 def _recording(model: Model, form: Form, group: Utterances) -> list[Predicted]:
@@ -77,7 +84,7 @@ def _recording(model: Model, form: Form, group: Utterances) -> list[Predicted]:
     for index, audio in cut(recording, model.rate, plan[:, :2]):
         outputs = model.run({"audio": audio, "frames": plan[index, 2:4]})
         parts[plan[index, 4]].append((outputs["label"], outputs[output]))
-    results, seconds = [], audio_info(recording.path).seconds
+    results = []
     for (key, utterance), (start, stop), part in zip(group, bounds, parts, strict=True):
         classes, values = map(np.concatenate, zip(*part, strict=True))
         part.clear()
@@ -86,12 +93,8 @@ def _recording(model: Model, form: Form, group: Utterances) -> list[Predicted]:
             utterance.start + (np.arange(len(classes) + 1) * hop + (size - hop) / 2) / model.rate
         )
         edges[0], edges[-1] = utterance.start, utterance.end
-        if form == "phones":
-            scores = facts["acoustic_scale"] * values
-            classes, changes = runs(best_path(scores, np.array(facts["log_transitions"])))
-            edges, values = edges[changes], values[:0]
-        elif form == "log_likelihood" and stop - start < size:
+        if form == "log_likelihood" and stop - start < size:
             values = values[:0]  # Kaldi has no frame for less than a window.
         times: NDArray[Any] = np.stack([edges[:-1], edges[1:]], axis=1)
-        results.append(Predicted(key, recording, seconds, utterance.start, times, classes, values))
+        results.append(Predicted(key, recording, utterance.start, times, classes, values))
     return results

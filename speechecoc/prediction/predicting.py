@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.audio import audio_info
-from ..corpus.checking import check_segments
+from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.opening import open_corpus, recognise
 from ..corpus.records import Corpus, Recording, Segment, Skipped, Table
 from ..errors import InputError
@@ -128,6 +128,8 @@ def _usable(model: Model, corpus: Corpus) -> Corpus:
         except ModelError as error:
             narrow.add(recording)
             corpus.skipped.append(Skipped(recording.name, str(error)))
+    if not narrow:
+        return corpus
     return replace(corpus, segments=[s for s in corpus.segments if s.recording not in narrow])
 
 
@@ -135,5 +137,4 @@ def _at_least_one(results: Iterator[Predicted], skipped: list[Skipped]) -> Itera
     """Fail before anything is written if there is nothing to write."""
     if (first := next(results, None)) is not None:
         return itertools.chain([first], results)
-    causes = dict.fromkeys(f"\n  {entry.file}: {entry.cause}" for entry in skipped)
-    raise InputError(f"nothing could be classified{''.join(list(causes)[:5])}")
+    raise nothing_usable("nothing could be classified", skipped)

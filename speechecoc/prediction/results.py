@@ -15,8 +15,6 @@ class Predicted:
     key: str
     """The utterance's id."""
     recording: Recording
-    seconds: float
-    """The length of the recording."""
     origin: float
     """When the utterance begins."""
     times: NDArray[Any]

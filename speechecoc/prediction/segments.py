@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus.audio import audio_info
 from ..corpus.labels import Labels
-from ..corpus.records import Corpus, Recording, Segment, Skipped
+from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import recording_ids
 from ..features.batches import map_segments
-from ..features.pieces import by_recording, in_tasks, sample_bounds
+from ..features.pieces import by_recording, by_stretch, in_tasks, sample_bounds
 from ..parallel import map_tasks
 from ..runtime import ModelError
 from .results import Predicted
@@ -26,45 +26,30 @@ def predict_segments(
 ) -> Iterator[Predicted]:
     metadata = open_model(path).metadata
     segments = _selected(corpus.segments, metadata)
-    groups = [[segments[i] for i in rows] for rows in by_recording(segments).values()]
-    keys = dict(
-        zip(by_recording(segments), recording_ids(list(by_recording(segments))), strict=True)
-    )
-    seconds = [sum((s.end or 0) - s.start for s in group) for group in groups]
     if "speaker" in metadata:
-        voices: dict[Any, list[Segment]] = {}
-        for segment in segments:
-            voices.setdefault(segment.speaker or segment.recording, []).append(segment)
-        tasks = list(voices.values())
+        voices: dict[Any, list[int]] = {}
+        for index, segment in enumerate(segments):
+            voices.setdefault(segment.speaker or segment.recording, []).append(index)
+        shares = list(voices.values())
     else:
-        tasks = [[s for group in task for s in group] for task in in_tasks(groups, seconds)]
-    found: dict[int, NDArray[Any] | str] = {}
-    results = map_tasks(
-        partial(_classify, path), tasks, jobs, "Predicting", audio_seconds=sum(seconds)
-    )
-    for task, outcomes in zip(tasks, results, strict=True):
-        found |= zip(map(id, task), outcomes, strict=True)
-    for group in groups:
-        recording = group[0].recording
-        skipped += [
-            Skipped(recording.name, str(found[id(s)]), s.start, s.end)
-            for s in group
-            if isinstance(found[id(s)], str)
-        ]
-        if done := [s for s in group if not isinstance(found[id(s)], str)]:
-            rows = np.stack([found[id(s)] for s in done])
-            times = np.array([(s.start, s.end) for s in done])
-            length = audio_info(recording.path).seconds
-            yield Predicted(
-                keys[recording],
-                recording,
-                length,
-                0.0,
-                times,
-                rows[:, 0].astype(int),
-                rows[:, 1:],
-                [s.label for s in done],
-            )
+        stretches = [indices for _, indices in by_stretch(segments)]
+        seconds = [sum(segments[i].seconds for i in indices) for indices in stretches]
+        shares = [list(chain(*task)) for task in in_tasks(stretches, seconds)]
+    tasks = [[segments[i] for i in share] for share in shares]
+    total = sum(segment.seconds for segment in segments)
+    results = map_tasks(partial(_classify, path), tasks, jobs, "Predicting", audio_seconds=total)
+    values = np.empty((len(segments), 1 + len(metadata["labels"])), np.float32)
+    causes: dict[int, str] = {}
+    for share, (rows, failed) in zip(shares, results, strict=True):
+        values[share] = rows
+        causes |= {share[row]: cause for row, cause in failed.items()}
+    groups = by_recording(segments)
+    for key, (recording, own) in zip(recording_ids(list(groups)), groups.items(), strict=True):
+        skipped += [Skipped.of(segments[i], causes[i]) for i in own if i in causes]
+        if done := [i for i in own if i not in causes]:
+            times = np.array([(segments[i].start, segments[i].end) for i in done])
+            labels, rows = [segments[i].label for i in done], values[done]
+            yield Predicted(key, recording, 0.0, times, rows[:, 0].astype(int), rows[:, 1:], labels)
 
 
 def _selected(segments: list[Segment], metadata: dict[str, Any]) -> list[Segment]:
@@ -78,20 +63,19 @@ def _selected(segments: list[Segment], metadata: dict[str, Any]) -> list[Segment
         rules = rules.reapplied(labels)
     names = {label: rules.classify(label) for label in labels}
     return [
-        replace(segment, label=names[segment.label]) if segment.label else segment
-        for segment in segments
-        if not segment.label or names[segment.label]
+        replace(s, label=names[s.label]) if s.label and names[s.label] != s.label else s
+        for s in segments
+        if not s.label or names[s.label]
     ]
 
 
-def _classify(path: Path, segments: list[Segment]) -> list[Any]:
-    """For each segment: its class followed by the probabilities, or why there are none."""
+def _classify(path: Path, segments: list[Segment]) -> tuple[NDArray[Any], dict[int, str]]:
+    """Each segment's class followed by the probabilities; and by row, why there are none."""
     model = open_model(path)
+    values = np.zeros((len(segments), 1 + len(model.labels)), np.float32)
     groups = by_recording(segments)
     bounds = sample_bounds(segments, model.rate)
-    requests: list[tuple[Recording, NDArray[Any]]] = [
-        (r, bounds[rows]) for r, rows in groups.items()
-    ]
+    requests = [(recording, bounds[rows]) for recording, rows in groups.items()]
     extra: dict[str, NDArray[Any]] = {}
 
     def each(*names: str) -> list[NDArray[Any] | str]:
@@ -113,9 +97,11 @@ def _classify(path: Path, segments: list[Segment]) -> list[Any]:
             hint = (
                 "" if segments[0].speaker else "; name the speakers, so that recordings are pooled"
             )
-            return [f"{error}{hint}"] * len(segments)
-    outcomes: list[Any] = [None] * len(segments)
+            return values, dict.fromkeys(range(len(segments)), f"{error}{hint}")
+    causes: dict[int, str] = {}
     for rows, outcome in zip(groups.values(), each("label", "probabilities"), strict=True):
-        for position, row in enumerate(rows):
-            outcomes[row] = outcome if isinstance(outcome, str) else outcome[position]
-    return outcomes
+        if isinstance(outcome, str):
+            causes |= dict.fromkeys(rows, outcome)
+        else:
+            values[rows] = outcome
+    return values, causes

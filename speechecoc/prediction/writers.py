@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..columns import Block, blocks_of, named, write_csv
+from ..corpus.audio import audio_info
 from ..corpus.records import Recording
 from ..corpus.utterances import recording_ids
 from ..outputs import atomic, write_text
@@ -54,13 +55,12 @@ def write_textgrids(
     paths: dict[Recording, Path], results: Iterable[Predicted], classes: list[str]
 ) -> None:
     for recording, parts in itertools.groupby(results, lambda result: result.recording):
-        intervals, seconds = [], 0.0
-        for part in parts:
-            seconds = part.seconds
-            intervals += [
-                (*span, classes[k])
-                for span, k in zip(part.times.tolist(), part.classes, strict=True)
-            ]
+        intervals = [
+            (*span, classes[k])
+            for part in parts
+            for span, k in zip(part.times.tolist(), part.classes.tolist(), strict=True)
+        ]
+        seconds = audio_info(recording.path).seconds
         write_text(paths[recording], _textgrid(sorted(intervals), seconds))
 
 

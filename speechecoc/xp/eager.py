@@ -9,6 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..threads import map_threads
 from .namespace import Array, Namespace
 
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it maps fresh
+# pages for the temporary arrays of every block of rows, which takes a quarter of extraction's time.
+np.empty(30 * 2**20, np.uint8)
+
 
 class NumpyNamespace(Namespace):
     """``jobs`` is the number of threads over which ``map_blocks`` spreads its blocks."""

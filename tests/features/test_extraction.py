@@ -7,7 +7,7 @@ import soundfile
 
 import speechecoc as se
 from speechecoc.corpus.opening import open_corpus
-from speechecoc.features import cache, extraction
+from speechecoc.features import cache, extraction, pieces
 from speechecoc.features.extraction import extract_frames, extract_segments
 from speechecoc.features.frames import FrameFeatures
 from speechecoc.features.pieces import cut, sample_bounds
@@ -45,9 +45,33 @@ def test_pieces_of_a_long_recording_equal_slices_of_the_whole(tmp_path):
     whole = np.pad(se.read_audio(recording, RATE), 600_000)
     starts = rng.integers(-50_000, 2_200_000, 40)
     bounds = np.stack([starts, starts + rng.integers(1, 400_000, 40)], axis=1)
-    pieces = dict(cut(recording, RATE, bounds))
+    found = dict(cut(recording, RATE, bounds))
     for index, (start, stop) in enumerate(bounds + 600_000):
-        np.testing.assert_array_equal(pieces[index], whole[start:stop])
+        np.testing.assert_array_equal(found[index], whole[start:stop])
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "tolerance"),
+    [("x.wav", RATE, 0), ("x.flac", RATE, 0), ("x.wav", 22050, 1e-5), ("x.mp3", RATE, 0)],
+)
+def test_pieces_after_long_gaps_equal_slices_of_the_whole(tmp_path, name, rate, tolerance):
+    soundfile.write(tmp_path / name, np.random.default_rng(0).uniform(-0.5, 0.5, 100 * rate), rate)
+    recording = se.Recording(tmp_path / name, name)
+    whole = np.pad(se.read_audio(recording, RATE), (0, 60 * RATE))
+    seconds = [[31, 31.2], [31.1, 33], [99.5, 100.5], [150, 151]]
+    bounds = np.round(np.array(seconds) * RATE).astype(int)
+    for index, piece in cut(recording, RATE, bounds):
+        np.testing.assert_allclose(piece, whole[slice(*bounds[index])], rtol=0, atol=tolerance)
+
+
+def test_a_long_recording_is_shared_out_with_the_same_features(segments, computed, monkeypatch):
+    own = [segment for segment in segments if segment.speaker == "talker01"][::-1]
+    whole = extract_segments(mfcc(), own, RATE)[0]
+    monkeypatch.setattr(pieces, "STRETCH_SECONDS", 2)
+    monkeypatch.setattr(pieces, "GAP_SECONDS", 1)
+    computed.clear()
+    np.testing.assert_allclose(extract_segments(mfcc(), own, RATE)[0], whole, atol=1e-3)
+    assert len(computed) == 3
 
 
 def test_batched_segments_equal_each_on_its_own_recording(segments):

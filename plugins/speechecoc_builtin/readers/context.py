@@ -1,12 +1,15 @@
 """What surrounds a segment: its word, its neighbours, and other people's speech."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
-from math import inf
+from functools import cache
+from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
+
+import numpy as np
 
 import speechecoc as se
 
@@ -35,29 +38,33 @@ def in_context(
 
 def flag_overlaps(segments: Sequence[se.Segment]) -> list[se.Segment]:
     """The segments, with ``overlap`` in those that share time with another speaker's speech."""
-    voices: dict[Path, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, segment in enumerate(segments):
-        if not se.is_silence(segment.label or ""):
-            voices[segment.recording.path][segment.speaker, segment.recording.channel].append(index)
-    flagged = list(segments)
-    for in_file in voices.values():
-        for voice, indices in in_file.items() if len(in_file) > 1 else ():
-            others = sorted(
-                _span(segments[i])
-                for who, theirs in in_file.items()
-                if who != voice
-                for i in theirs
-            )
-            starts = [start for start, _ in others]
-            latest_end = [-inf, *accumulate((end for _, end in others), max)]
-            for index in indices:
-                start, end = _span(segments[index])
-                before = bisect_left(starts, end - TOUCHING_SECONDS)
-                if latest_end[before] > start + TOUCHING_SECONDS:
-                    extra = {**(segments[index].extra or {}), "overlap": "1"}
-                    flagged[index] = replace(segments[index], extra=extra)
+    files: dict[Path, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
+    first = 0
+    for (recording, speaker), run in groupby(segments, attrgetter("recording", "speaker")):
+        stop = first + len(list(run))
+        files[recording.path][speaker, recording.channel] += range(first, stop)
+        first = stop
+    flagged, silent = list(segments), cache(lambda label: se.is_silence(label or ""))
+    for voices in files.values():
+        if len(voices) > 1:
+            speech = [[i for i in own if not silent(segments[i].label)] for own in voices.values()]
+            for index in _overlapping(segments, speech):
+                extra = {**(segments[index].extra or {}), "overlap": "1"}
+                flagged[index] = replace(segments[index], extra=extra)
     return flagged
 
 
-def _span(segment: se.Segment) -> tuple[float, float]:
-    return segment.start, inf if segment.end is None else segment.end
+def _overlapping(segments: Sequence[se.Segment], voices: list[list[int]]) -> list[int]:
+    """Of these indices, which are in a list for each voice, those that overlap another voice's."""
+    indices = np.fromiter(chain(*voices), int)
+    voice = np.repeat(np.arange(len(voices)), list(map(len, voices)))
+    chosen = [segments[index] for index in indices.tolist()]
+    starts = np.array([segment.start for segment in chosen])
+    ends = np.array([np.inf if segment.end is None else segment.end for segment in chosen])
+    order, found = np.argsort(starts), np.zeros(len(indices), bool)
+    for number in range(len(voices)):
+        own, others = voice == number, order[voice[order] != number]
+        latest_end = np.fmax.accumulate(np.append(-np.inf, ends[others]))
+        begun = np.searchsorted(starts[others], ends[own] - TOUCHING_SECONDS)
+        found[own] = latest_end[begun] > starts[own] + TOUCHING_SECONDS
+    return indices[found].tolist()

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ DELIMITERS = ("\t", ";", ",", "|", " ")
 SAMPLE_ROWS = 200
 BLOCK_ROWS = 500
 # A row is one string with this between its cells: a tenth of the memory of a list of strings.
+# Python counts it as white space, so a row of empty cells strips to nothing.
 JOIN = "\x1f"
 # How spreadsheets, and this program's own output, keep a cell from becoming a number or formula.
 _KEPT_AS_TEXT = re.compile(r"""^(?:="(.*)"|'([-=+@].*|\d[\d.,]*))$""", re.DOTALL)
@@ -57,10 +58,11 @@ class Sheet:
 
     def text(self, column: int) -> list[str]:
         """The cells of one column, without padding."""
+        clean = cache(_clean)  # Most cells repeat, and can then share one string.
         if column > self.width // 2:
             after = self.width - column
-            return [_clean(record.rsplit(JOIN, after)[1]) for record in self.records]
-        return [_clean(record.split(JOIN, column + 1)[column]) for record in self.records]
+            return [clean(record.rsplit(JOIN, after)[1]) for record in self.records]
+        return [clean(record.split(JOIN, column + 1)[column]) for record in self.records]
 
     def numbers(self, columns: Sequence[int]) -> tuple[NDArray[Any], NDArray[Any]]:
         """float64 ``[rows, columns]``, and a mask of the cells that hold text.
@@ -162,7 +164,7 @@ def _parse(
     declared = re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text)
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else _delimiter(text)
-    found = (row for row in _records(text, delimiter, whole) if re.search(r"[^\s\x1f]", row[1]))
+    found = (row for row in _records(text, delimiter, whole) if row[1].strip())
     rows = list(found if whole else islice(found, SAMPLE_ROWS))
     sample = [_cells(record) for _, record in rows[:SAMPLE_ROWS]]
     if not sample:

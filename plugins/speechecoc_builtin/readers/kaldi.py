@@ -169,9 +169,7 @@ def _align(
                 se.Segment(holder.recording, start, end, label, holder.speaker, extra=extra)
             )
     corpus.skipped += [
-        se.Skipped(
-            unit.recording.name, f"utterance {key} is not in {file.name}", unit.start, unit.end
-        )
+        se.Skipped.of(unit, f"utterance {key} is not in {file.name}")
         for key, unit in corpus.utterances.items()
         if key not in aligned
     ]

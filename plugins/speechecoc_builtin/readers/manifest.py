@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import speechecoc as se
 
@@ -74,26 +75,32 @@ class Manifest(se.Reader):
         }
         corpus = se.Corpus([], sheet.skipped, sheet.notes)
         locate = cache(lambda name, channel: _recording(path.parent, name, channel))
-        for row, line in enumerate(sheet.lines):
-            audio, start, end = cells["audio"][row], starts[row], ends[row]
-            cause = next((time for time in (start, end) if isinstance(time, str)), None)
-            if not audio:
-                cause = "no audio file"
-            elif not cause and (start is None) != (end is None):
-                cause = "a start but no end" if end is None else "an end but no start"
-            if cause or isinstance(start, str) or isinstance(end, str):
-                corpus.skipped.append(se.Skipped(path.name, f"line {line}: {cause}"))
+        rows = zip(
+            cells["audio"],
+            channels,
+            starts,
+            ends,
+            cells["label"],
+            *(map(cache(_known), cells[field]) for field in ("speaker", "fold", "split")),
+            strict=True,
+        )
+        for row, (audio, channel, start, end, label, speaker, fold, split) in enumerate(rows):
+            if not (audio and type(start) is type(end) is not str):
+                cause = f"line {sheet.lines[row]}: {_fault(audio, start, end)}"
+                corpus.skipped.append(se.Skipped(path.name, cause))
                 continue
+            split = split_named(split, f"{path}, line {sheet.lines[row]}") if split else None
+            extra = {name: values[row] for name, values in others.items()} if others else None
             corpus.segments.append(
                 se.Segment(
-                    locate(audio, channels[row]),
+                    locate(audio, channel),
                     start or 0.0,
                     end,
-                    cells["label"][row] or None,
-                    _known(cells["speaker"][row]),
-                    _known(cells["fold"][row]),
-                    split_named(_known(cells["split"][row]) or "", f"{path}, line {line}"),
-                    {name: values[row] for name, values in others.items()} or None,
+                    label or None,
+                    speaker,
+                    fold,
+                    split,
+                    extra,
                 )
             )
         corpus.segments = flag_overlaps(corpus.segments)
@@ -139,7 +146,14 @@ class Manifest(se.Reader):
         return where
 
 
-def _times(sheet: Sheet, where: dict[str, int]) -> list[Sequence[float | str | None]]:
+def _fault(audio: str, start: float | str | None, end: float | str | None) -> str:
+    if not audio:
+        return "no audio file"
+    missing = "a start but no end" if end is None else "an end but no start"
+    return next((time for time in (start, end) if isinstance(time, str)), missing)
+
+
+def _times(sheet: Sheet, where: dict[str, int]) -> list[Sequence[Any]]:
     """Starts and ends in seconds; ``None`` where empty, and the complaint where not a time."""
     if "start" not in where:
         return [[None] * len(sheet)] * 2
@@ -177,12 +191,13 @@ def _clock_seconds(cell: str) -> float | str:
 def _channels(sheet: Sheet, cells: list[str]) -> list[int | None]:
     first = 0 if "0" in cells else 1
     known: dict[str, int | None] = {}
-    for line, cell in zip(sheet.lines, cells, strict=True):
+    for cell in dict.fromkeys(cells):
         if cell.isdecimal():
             known[cell] = int(cell) - first
         elif cell.lower() in SIDES or cell.lower() in MISSING:
             known[cell] = SIDES.get(cell.lower())
         else:
+            line = sheet.lines[cells.index(cell)]
             raise se.InputError(f"{sheet.path}, line {line}: '{cell}' is not a channel")
     if any(cell.isdecimal() for cell in known):
         sheet.notes.append(f"Channels are counted from {first}.")
@@ -203,6 +218,6 @@ def _known(cell: str) -> str | None:
 def _recording(folder: Path, written: str, channel: int | None) -> se.Recording:
     name = written.replace("\\", "/").removeprefix("./")
     # Text is composed on reading, while macOS leaves decomposed names in archives.
-    spellings = [folder / name, folder / unicodedata.normalize("NFD", name)]
-    exists = name.isascii() or not spellings[1].exists()
-    return se.Recording(spellings[0 if exists else 1], name, channel)
+    decomposed = unicodedata.normalize("NFD", name)
+    found = decomposed if decomposed != name and (folder / decomposed).exists() else name
+    return se.Recording(folder / found, name, channel)
