@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..features.pieces import by_recording
@@ -11,25 +10,17 @@ from .records import Corpus, Recording, Segment
 
 
 def utterances_of(corpus: Corpus) -> dict[str, Segment]:
-    """By id, with known ends, and those of one recording together.
+    """Of a checked corpus: by id, and those of one recording together.
 
     They are the corpus's own utterances, or else its whole recordings.
     """
     recordings = list(by_recording(corpus.segments))
-    named = corpus.utterances or dict(
-        zip(recording_ids(recordings), map(Segment, recordings), strict=True)
-    )
-    ids, spans = list(named), list(named.values())
-    owned = by_recording(spans)
-    found = {}
-    for recording in recordings:
-        seconds = audio_info(recording.path).seconds
-        for index in owned.get(recording, []):
-            end = spans[index].end
-            found[ids[index]] = replace(
-                spans[index], end=seconds if end is None else min(end, seconds)
-            )
-    return found
+    if not corpus.utterances:
+        ids = zip(recording_ids(recordings), recordings, strict=True)
+        return {key: Segment(each, end=audio_info(each.path).seconds) for key, each in ids}
+    named = list(corpus.utterances.items())
+    owned = by_recording(corpus.utterances.values())
+    return dict(named[index] for recording in recordings for index in owned.get(recording, []))
 
 
 def recording_ids(recordings: list[Recording]) -> list[str]:

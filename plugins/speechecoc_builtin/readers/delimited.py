@@ -233,11 +233,14 @@ def _fill(sheet: Sheet, rows: list[tuple[int, str]], header: str | None) -> None
 
 def _records(text: str, delimiter: str, whole: bool) -> Iterator[tuple[int, str]]:
     """Each row, with the line on which it starts."""
-    if '"' not in text:
-        for number, line in enumerate(text.split("\n"), 1):
-            spaced = delimiter == " "
-            yield number, JOIN.join(line.split()) if spaced else line.replace(delimiter, JOIN)
-        return
+    if '"' in text:
+        return _quoted_records(text, delimiter, whole)
+    if delimiter == " ":
+        return enumerate((JOIN.join(line.split()) for line in text.split("\n")), 1)
+    return enumerate(text.replace(delimiter, JOIN).split("\n"), 1)
+
+
+def _quoted_records(text: str, delimiter: str, whole: bool) -> Iterator[tuple[int, str]]:
     lines = [f"{line}\n" for line in text.split("\n")]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = 1
