@@ -1,14 +1,18 @@
 """Linear prediction and its roots. Arrays are ``[coefficient, frame]``, so rows are contiguous."""
 
+from functools import partial
+
 import numpy as np
 
 import speechecoc as se
 
 RESONANCES = 5
 ORDER = 2 * RESONANCES
-ROOT_STEPS = 14
+ROUGH_STEPS = 12
+FINE_STEPS = 2
 START = (np.array([0.95, 0.95, 0.05, 0.95, 0.95]) * np.exp([0.3j, 1j, 1.6j, 2j, 2.7j]))[:, None]
 """The first guess at one root of each factor."""
+OTHERS = [np.roll(np.arange(RESONANCES), shift) for shift in range(1, RESONANCES)]
 
 
 def levinson(xp: se.Namespace, lags: se.Array) -> tuple[se.Array, se.Array]:
@@ -43,33 +47,37 @@ def _quadratic_factors(xp: se.Namespace, a: se.Array) -> tuple[se.Array, ...]:
     This is the Durand-Kerner iteration on quadratic factors, which needs no complex numbers.
     Returns ``u``, ``v`` and the squared size of the last step.
     """
-    rows = [a[index : index + 1, :] for index in range(ORDER)]
-    others = [np.roll(np.arange(RESONANCES), shift) for shift in range(1, RESONANCES)]
-    # Two real roots in different factors never meet again, so only the innermost may have any.
-    mirror = 2.0 * (np.abs(START) > 0.5)
-
-    def improve(u: se.Array, v: se.Array, _: se.Array) -> tuple[se.Array, ...]:
-        # Modulo a factor, the polynomial is p z + q and the product of the other factors r z + s.
-        p, q = u + rows[0], v + rows[1]
-        for row in rows[2:]:
-            p, q = p * u + q, p * v + row
-        r, s = u - xp.gather(u, others[0]), v - xp.gather(v, others[0])
-        for other in others[1:]:
-            du, dv = u - xp.gather(u, other), v - xp.gather(v, other)
-            both = r * du
-            r, s = both * u + r * dv + s * du, both * v + s * dv
-        t, rv = r * u + s, r * v
-        du, dv, norm = q * r - p * s, p * rv - q * t, s * t - r * rv
-        # The step is (du, dv) / norm, held below 0.4 so that no factor is thrown far away.
-        size = du * du + dv * dv
-        scale = xp.sign(norm) / xp.sqrt(norm * norm + 6.0 * size + 1e-30)
-        u, v = u + du * scale, v + dv * scale
-        return u, v - mirror * xp.maximum(0.25 * u * u + v, 0.0), size * scale * scale
-
     zeros = xp.reshape(0.0 * a[:RESONANCES, :], (RESONANCES, -1))
-    return xp.repeat(
-        improve, (zeros + 2 * START.real, zeros - np.abs(START) ** 2, zeros), ROOT_STEPS
-    )
+    state = (zeros + 2 * START.real, zeros - np.abs(START) ** 2, zeros)
+    # Float32 is twice as fast, and the last steps make up the digits.
+    for dtype, steps in (xp.float32, ROUGH_STEPS), (xp.float64, FINE_STEPS):
+        rows = [xp.astype(a[index : index + 1, :], dtype) for index in range(ORDER)]
+        start = tuple(xp.astype(part, dtype) for part in state)
+        state = xp.repeat(partial(_improve, xp, rows), start, steps)
+    return state
+
+
+def _improve(
+    xp: se.Namespace, rows: list[se.Array], u: se.Array, v: se.Array, _: se.Array
+) -> tuple[se.Array, ...]:
+    # Modulo a factor, the polynomial is p z + q and the product of the other factors r z + s.
+    p, q = u + rows[0], v + rows[1]
+    for row in rows[2:]:
+        p, q = p * u + q, p * v + row
+    r, s = u - xp.gather(u, OTHERS[0]), v - xp.gather(v, OTHERS[0])
+    for other in OTHERS[1:]:
+        du, dv = u - xp.gather(u, other), v - xp.gather(v, other)
+        both = r * du
+        r, s = both * u + r * dv + s * du, both * v + s * dv
+    t, rv = r * u + s, r * v
+    du, dv, norm = q * r - p * s, p * rv - q * t, s * t - r * rv
+    # The step is (du, dv) / norm, held below 0.4 so that no factor is thrown far away.
+    size = du * du + dv * dv
+    scale = xp.sign(norm) / xp.sqrt(norm * norm + 6.0 * size + 1e-30)
+    u, v = u + du * scale, v + dv * scale
+    # Two real roots in different factors never meet again, so only the innermost may have any.
+    mirror = xp.constant(2.0 * (np.abs(START) > 0.5), like=u)
+    return u, v - mirror * xp.maximum(0.25 * u * u + v, 0.0), size * scale * scale
 
 
 def _angle(xp: se.Namespace, y: se.Array, x: se.Array) -> se.Array:
