@@ -67,21 +67,13 @@ def _speakers(measured: Measurements, speakers: Sequence[NDArray[Any]]) -> list[
     return rows
 
 
-def _panels(count: int) -> tuple[Figure, list[Axes]]:
+def _panels(count: int, across: float, down: float) -> tuple[Figure, list[Axes]]:
+    """``across`` and ``down`` are the gaps, as shares of a panel."""
     # Fixed margins: a layout engine would take most of the report's time.
-    down = -(-count // PANELS_ACROSS)
-    figure = Figure(figsize=(11, 3.2 * down))
-    margin = 0.16 / down
-    grid = figure.add_gridspec(
-        down,
-        PANELS_ACROSS,
-        left=0.07,
-        right=0.99,
-        bottom=margin,
-        top=1 - margin,
-        wspace=0.3,
-        hspace=0.45,
-    )
+    rows = -(-count // PANELS_ACROSS)
+    figure, margin = Figure(figsize=(11, 3.2 * rows)), 0.16 / rows
+    edges = {"left": 0.07, "right": 0.99, "bottom": margin, "top": 1 - margin}
+    grid = figure.add_gridspec(rows, PANELS_ACROSS, **edges, wspace=across, hspace=down)
     return figure, [figure.add_subplot(grid[index]) for index in range(count)]
 
 
@@ -91,26 +83,43 @@ def _charts(measured: Measurements, speakers: Sequence[NDArray[Any]]) -> Section
         section.notes.append(f"Only the first {MAX_CHARTS} speakers are drawn.")
     if max(map(len, speakers)) > MAX_CHART_TOKENS:
         section.notes.append(f"A chart shows at most {MAX_CHART_TOKENS} tokens, evenly sampled.")
-    for first in range(0, min(len(speakers), MAX_CHARTS), PANELS):
-        shown = speakers[first : first + PANELS]
-        figure, panels = _panels(len(shown))
-        for axes, own in zip(panels, shown, strict=True):
-            tokens = own[:: -(-len(own) // MAX_CHART_TOKENS)]
-            f1, f2 = measured.tracks.values[tokens, MIDDLE, :2].T
-            draw_vowel_chart(axes, f1, f2, [measured.segments[i].label or "" for i in tokens])
-            flagged = measured.flag[tokens]
-            axes.plot(f2[flagged], f1[flagged], "o", ms=8, mfc="none", mec="black", mew=0.6)
-            axes.locator_params(nbins=4)
-            axes.set_title(_name(measured, own[0]), y=1.0)
-        section.figures[f"Speakers {first + 1} to {first + len(shown)}"] = figure
+    samples = [own[:: -(-len(own) // MAX_CHART_TOKENS)] for own in speakers[:MAX_CHARTS]]
+    classes = sorted({measured.segments[i].label or "" for i in np.concatenate(samples)})
+    for first in range(0, len(samples), PANELS):
+        shown = samples[first : first + PANELS]
+        caption = f"Speakers {first + 1} to {first + len(shown)}, on common axes"
+        section.figures[caption] = _draw_speakers(measured, shown, classes)
     return section
+
+
+def _draw_speakers(
+    measured: Measurements, speakers: list[NDArray[Any]], classes: list[str]
+) -> Figure:
+    figure, panels = _panels(len(speakers), 0.05, 0.14)
+    hz = measured.tracks.values[:, MIDDLE, :2]
+    drawn = np.ma.masked_invalid(hz[np.concatenate(speakers)])
+    low, high = 0.8 * drawn.min(axis=0).filled(200), 1.06 * drawn.max(axis=0).filled(2000)
+    for index, (axes, tokens) in enumerate(zip(panels, speakers, strict=True)):
+        f1, f2 = hz[tokens].T
+        draw_vowel_chart(axes, f1, f2, [measured.segments[i].label or "" for i in tokens], classes)
+        flagged = measured.flag[tokens]
+        # A lone token lies under its name, so its ring must go round that.
+        size = 8 if len(tokens) > 2 * len(classes) else 24
+        axes.plot(f2[flagged], f1[flagged], "o", ms=size, mfc="none", mec="black", mew=0.6)
+        axes.set_xlim(high[1], low[1])
+        axes.set_ylim(high[0], low[0])
+        axes.locator_params(nbins=5)
+        axes.xaxis.set_visible(index + PANELS_ACROSS >= len(panels))
+        axes.yaxis.set_visible(index % PANELS_ACROSS == 0)
+        axes.set_title(_name(measured, tokens[0]), y=1.0)
+    return figure
 
 
 def _doubtful(measured: Measurements) -> Section:
     worst = np.argsort(-measured.doubt, kind="stable")[:DOUBTFUL_TOKENS]
     segments = [measured.segments[index] for index in worst]
     bounds = sample_bounds(segments, RATE) + round(MARGIN_SECONDS * RATE) * np.array([-1, 1])
-    figure, panels = _panels(len(worst))
+    figure, panels = _panels(len(worst), 0.3, 0.45)
     for recording, own in by_recording(segments).items():
         for index, samples in cut(recording, RATE, bounds[own]):
             rank = own[index]

@@ -51,12 +51,17 @@ def write_page(
 
 
 def _svg(figure: "Figure") -> str:
+    from matplotlib.artist import Artist
     from matplotlib.text import Text
 
     # Labels are the user's text: a "$" in one must not start a formula. Log axes write their own.
-    for text in figure.findobj(Text):
-        if "\\mathdefault" not in text.get_text():
-            text.set_parse_math(False)
+    waiting: list[Artist] = [figure]
+    while waiting:
+        artist = waiting.pop()
+        if isinstance(artist, Text) and "\\mathdefault" not in artist.get_text():
+            artist.set_parse_math(False)
+        elif artist.get_visible():  # Asking a hidden axis for its parts would make its ticks.
+            waiting += artist.get_children()
     buffer = io.StringIO()
     figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
     return buffer.getvalue()
