@@ -14,8 +14,6 @@ from .host.registry import registry
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Worker processes take about a second to start, which this much audio repays.
-PROCESS_AUDIO_SECONDS = 2400
 TASKS_AHEAD = 64
 
 _on_cluster = ContextVar("on_cluster", default=False)
@@ -28,6 +26,11 @@ def job_count(jobs: int | None) -> int:
     import joblib
 
     return joblib.effective_n_jobs(jobs or -1)
+
+
+def repays_processes(audio_seconds: float, segments: int) -> bool:
+    """Whether this much work gains more from worker processes than their start takes."""
+    return audio_seconds > 2400 or segments > 6000
 
 
 @contextmanager
@@ -56,10 +59,10 @@ def map_tasks(
     jobs: int | None,
     title: str,
     *,
-    audio_seconds: float = 0,
+    processes: bool = False,
 ) -> Iterator[Result]:
     """``map(function, items)``, in order and with a progress bar."""
-    results = _map(function, items, jobs, audio_seconds)
+    results = _map(function, items, jobs, processes)
     if len(items) > 1 and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
@@ -69,7 +72,7 @@ def map_tasks(
 
 
 def _map(
-    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None, seconds: float
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None, processes: bool
 ) -> Iterator[Result]:
     remote = _on_cluster.get()
     if not remote and (len(items) <= 1 or job_count(jobs) == 1):
@@ -77,10 +80,9 @@ def _map(
         return
     import joblib
 
-    threads = not remote and seconds < PROCESS_AUDIO_SECONDS
     parallel = joblib.Parallel(
         -1 if remote else job_count(jobs),
-        prefer="threads" if threads else None,
+        prefer=None if remote or processes else "threads",
         # The Dask backend hands results back only in the order in which they finish.
         return_as="list" if remote else "generator",
         batch_size=1,

@@ -13,7 +13,7 @@ from ..corpus.checking import cause_of
 from ..corpus.records import Recording, Segment, Skipped
 from ..errors import InputError
 from ..host.protocols import SegmentExtractor
-from ..parallel import map_tasks
+from ..parallel import map_tasks, repays_processes
 from ..threads import single_threaded_blas
 from ..xp import NUMPY
 from . import cache
@@ -55,16 +55,16 @@ def extract_segments(
         margin=margin_samples(extractor, rate),
     )
     outcomes = _extract(compute, requests, cache.Cache.of(extractor, rate, read_rate), rate, jobs)
-    parts, kept, skipped = [], [], []
+    values, usable, skipped = np.empty((0, 0), np.float32), np.zeros(len(segments), bool), []
     for (_, indices), outcome in zip(groups, outcomes, strict=True):
         if isinstance(outcome, str):
             skipped += [Skipped.of(segments[index], outcome) for index in indices]
-        else:
-            parts.append(outcome)
-            kept += indices
-    order = np.argsort(kept)
-    values = np.concatenate(parts)[order] if parts else np.empty((0, 0), np.float32)
-    return values, np.array(kept, np.int64)[order], skipped
+            continue
+        if not len(values):
+            values = np.empty((len(segments), *outcome.shape[1:]), outcome.dtype)
+        values[indices], usable[indices] = outcome, True
+    kept = np.flatnonzero(usable)
+    return values if usable.all() else values[kept], kept, skipped
 
 
 def extract_frames(
@@ -129,9 +129,8 @@ def _extract(
 ) -> Iterator[Outcome]:
     seconds = [float(np.diff(bounds).sum()) / rate for _, bounds in requests]
     tasks = in_tasks(requests, seconds)
-    for outcomes in map_tasks(
-        _Cached(compute, store), tasks, jobs, "Features", audio_seconds=sum(seconds)
-    ):
+    heavy = repays_processes(sum(seconds), sum(len(bounds) for _, bounds in requests))
+    for outcomes in map_tasks(_Cached(compute, store), tasks, jobs, "Features", processes=heavy):
         yield from outcomes
     cache.trim(cache.limit_gb())
 

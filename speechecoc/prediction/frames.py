@@ -14,7 +14,7 @@ from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import utterances_of
 from ..errors import InputError
 from ..features.pieces import by_recording, cut, in_tasks, sample_bounds
-from ..parallel import job_count, map_tasks
+from ..parallel import job_count, map_tasks, repays_processes
 from ..runtime import Model
 from .results import Predicted
 from .sessions import open_model
@@ -36,7 +36,8 @@ def predict_frames(
     # A long recording is one task, so onnxruntime gets the cores that have none.
     threads = max(job_count(jobs) // len(tasks), 1) if sum(seconds) > 60 else 1
     task = partial(_task, path, threads, form)
-    for results, failed in map_tasks(task, tasks, jobs, "Predicting", audio_seconds=sum(seconds)):
+    heavy = repays_processes(sum(seconds), len(named))
+    for results, failed in map_tasks(task, tasks, jobs, "Predicting", processes=heavy):
         skipped += failed
         yield from results
 

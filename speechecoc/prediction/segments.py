@@ -15,7 +15,7 @@ from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import recording_ids
 from ..features.batches import map_segments
 from ..features.pieces import by_recording, by_stretch, in_tasks, sample_bounds
-from ..parallel import map_tasks
+from ..parallel import map_tasks, repays_processes
 from ..runtime import ModelError
 from .results import Predicted
 from .sessions import open_model
@@ -36,8 +36,8 @@ def predict_segments(
         seconds = [sum(segments[i].seconds for i in indices) for indices in stretches]
         shares = [list(chain(*task)) for task in in_tasks(stretches, seconds)]
     tasks = [[segments[i] for i in share] for share in shares]
-    total = sum(segment.seconds for segment in segments)
-    results = map_tasks(partial(_classify, path), tasks, jobs, "Predicting", audio_seconds=total)
+    heavy = repays_processes(sum(segment.seconds for segment in segments), len(segments))
+    results = map_tasks(partial(_classify, path), tasks, jobs, "Predicting", processes=heavy)
     values = np.empty((len(segments), 1 + len(metadata["labels"])), np.float32)
     causes: dict[int, str] = {}
     for share, (rows, failed) in zip(shares, results, strict=True):

@@ -10,7 +10,7 @@ import pytest
 
 import speechecoc as se
 from speechecoc.host.registry import registry
-from speechecoc.parallel import PROCESS_AUDIO_SECONDS, map_tasks
+from speechecoc.parallel import map_tasks
 
 PLUGINS = """
 import os
@@ -121,7 +121,7 @@ def test_worker_processes_get_plugins_from_files_and_objects(file):
             return self.gain * tracks
 
     se.load_plugin(file)
-    spread = partial(map_tasks, items=[1, 2], jobs=2, title="", audio_seconds=PROCESS_AUDIO_SECONDS)
+    spread = partial(map_tasks, items=[1, 2], jobs=2, title="", processes=True)
     processes, values = zip(*spread(se.make("extractor", "level", floor=3).where), strict=True)
     assert values == (3, 6) and os.getpid() not in processes
     assert list(spread(partial(Local(gain=5).pool, None))) == [5, 10]
