@@ -116,10 +116,7 @@ class FrameFront:
             x = self.features.splice(xp, frames, rows, 0, xp.length(frames) - 1)
             return pipeline.decide(xp, x)
 
-        # A value that only a loop uses is built inside it, and so computed again for every block.
-        # Taking the length of the frames out here keeps the front end out of the loop.
-        count = xp.minimum(xp.length(frames), self.features.count(xp, xp.length(audio)))
-        stop = xp.minimum(wanted[1], count)
+        stop = xp.minimum(wanted[1], self.features.count(xp, xp.length(audio)))
         label, log_probabilities = xp.map_blocks(block, xp.arange(wanted[0], stop))
         likelihood = log_likelihood(xp, log_probabilities, pipeline.priors)
         return _classified(xp, label, log_probabilities) | {"log_likelihood": likelihood}

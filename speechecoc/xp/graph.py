@@ -11,10 +11,13 @@ import onnx
 import spox
 import spox.opset.ai.onnx.v21 as op
 
+from .hoisting import hoist
 from .namespace import Array, Namespace
 
 Signature = Mapping[str, tuple[Any, tuple[int | str, ...]]]
 """Graph inputs by name, as (NumPy dtype, shape). A string is an axis of any length."""
+# Gather copies single values five times slower than GatherElements, which needs more nodes.
+LONG_GATHER = 128
 
 
 def trace(function: Callable[..., Mapping[str, Array]], inputs: Signature) -> onnx.ModelProto:
@@ -26,17 +29,25 @@ def trace(function: Callable[..., Mapping[str, Array]], inputs: Signature) -> on
         # Precision is judged by the parity check, on real input.
         warnings.filterwarnings("ignore", message=".*lossy cast")
         outputs = function(GraphNamespace(), **{k: ndx.asarray(v) for k, v in arguments.items()})
-        return spox.build(arguments, {name: _var(array) for name, array in outputs.items()})
+        model = spox.build(arguments, {name: _var(array) for name, array in outputs.items()})
+    hoist(model.graph)
+    return model
 
 
 class GraphNamespace(Namespace):
     def __init__(self) -> None:
         super().__init__(ndx)
         # ndonnx forgets the lengths of all axes in these, and later steps need all but the first.
-        for name in ("max", "min", "any", "all"):
+        for name in ("any", "all"):
             setattr(self, name, partial(_keeping_shape, getattr(ndx, name), reduces=True))
         for name in ("sort", "argsort", "zeros_like", "ones_like", "full_like"):
             setattr(self, name, partial(_keeping_shape, getattr(ndx, name), reduces=False))
+
+    def max(self, x: Array, *, axis: Any = None, keepdims: bool = False) -> Array:
+        return _extreme(ndx.max, op.reduce_max, x, axis, keepdims)
+
+    def min(self, x: Array, *, axis: Any = None, keepdims: bool = False) -> Array:
+        return _extreme(ndx.min, op.reduce_min, x, axis, keepdims)
 
     def constant(self, value: Any, like: Array) -> Array:
         return ndx.asarray(np.asarray(value, dtype=_dtype(like)))
@@ -50,7 +61,13 @@ class GraphNamespace(Namespace):
         return ndx.asarray(op.matmul(_var(a), _var(_cast(b, _dtype(a)))))
 
     def gather(self, x: Array, indices: Array, axis: int = 0) -> Array:
-        return ndx.asarray(op.gather(_var(x), _var(indices), axis=axis))
+        source, places = _var(x), _var(indices)
+        long = isinstance(indices, np.ndarray) and indices.ndim == 1 and len(indices) >= LONG_GATHER
+        if long and x.ndim == 2 and axis in (1, -1):
+            rows = op.shape(source, start=0, end=1)
+            spread = op.expand(places, op.concat([rows, op.const([len(indices)])], axis=0))
+            return _rows_like(op.gather_elements(source, spread, axis=1), indices[None, :])
+        return ndx.asarray(op.gather(source, places, axis=axis))
 
     def take_along_axis(self, x: Array, indices: Array, axis: int = -1) -> Array:
         return ndx.asarray(op.gather_elements(_var(x), _var(indices), axis=axis))
@@ -59,10 +76,11 @@ class GraphNamespace(Namespace):
         starts = ndx.minimum(ndx.maximum(starts, -size), self.length(audio))
         first = ndx.min(starts)
         span = self._span(audio, first, ndx.max(starts) + size)
-        return self.gather(span, (starts - first)[:, None] + np.arange(size))
+        places = ndx.reshape((starts - first)[:, None] + np.arange(size), (-1,))
+        return ndx.reshape(self.take_along_axis(span, places), (-1, size))
 
     def frame(self, audio: Array, start: Array, count: Array, size: int, hop: int) -> Array:
-        # Gathering rows of one hop is four times faster than gathering samples.
+        # Gathering rows of one hop is faster than gathering samples.
         hops = -(-size // hop)
         start, count = ndx.asarray(start), ndx.asarray(count)
         rows = ndx.reshape(self._span(audio, start, start + (count + hops - 1) * hop), (-1, hop))
@@ -142,6 +160,18 @@ class GraphNamespace(Namespace):
         before = ndx.minimum(ndx.maximum(-start, 0), stop - start)
         after = stop - start - before - self.length(inside)
         return _rows_like(op.pad(_var(inside), _var(ndx.stack([before, after]))), audio)
+
+
+def _extreme(
+    general: Callable[..., Array], reduce: Callable[..., Any], x: Array, axis: Any, keepdims: bool
+) -> Array:
+    """ndonnx's own guards against empty input with fifty nodes, and blocks are never empty."""
+    if _dtype(x).kind != "f" or not isinstance(axis, int):
+        return _keeping_shape(general, x, reduces=True, axis=axis, keepdims=keepdims)
+    axes = op.const([axis])
+    # ONNX leaves open what an extreme does with NaN, but a norm passes it on.
+    norm = op.reduce_l1(_var(x), axes, keepdims=keepdims)
+    return ndx.asarray(op.where(op.isnan(norm), norm, reduce(_var(x), axes, keepdims=keepdims)))
 
 
 def _keeping_shape(

@@ -4,6 +4,7 @@ import scipy.special
 
 import speechecoc as se
 from speechecoc.testing import both_ways
+from speechecoc.xp.graph import trace
 
 RNG = np.random.default_rng(0)
 AUDIO = RNG.uniform(-1, 1, 1000).astype(np.float32)
@@ -81,3 +82,29 @@ def test_repeat_carries_its_state():
 def test_a_function_outside_the_subset_is_named():
     with pytest.raises(AttributeError, match=r"xp has no 'cumsum'"):
         se.NUMPY.cumsum(AUDIO)
+
+
+def test_extremes_pass_on_nan_and_infinity():
+    x = np.array([[1, np.nan, 3], [np.inf, 0, -np.inf], [2, 5, 4]], np.float32)
+    check(lambda xp, x: xp.max(x, axis=1), x.max(axis=1), x)
+    check(lambda xp, x: xp.min(x, axis=-1, keepdims=True), x.min(axis=1, keepdims=True), x)
+
+
+@pytest.mark.parametrize("count", [3, 300])
+def test_gathering_columns_equals_take(count):
+    x, indices = AUDIO.reshape(-1, 50), RNG.integers(-50, 50, count)
+    check(lambda xp, x: xp.gather(x, indices, axis=1), x[:, indices], x)
+
+
+def test_what_is_the_same_for_every_block_is_computed_outside_the_loops():
+    def function(xp, x, table):
+        def block(rows):
+            return xp.repeat(lambda total: (total + xp.sum(xp.tanh(table)),), (rows,), 2)[0]
+
+        return xp.map_blocks(block, x, rows=4)
+
+    x = AUDIO.reshape(-1, 4)
+    check(function, x + 2 * np.tanh(AUDIO).sum(), x, AUDIO, atol=1e-4)
+    signature = {"x": (np.float32, ("n", 4)), "table": (np.float32, ("m",))}
+    graph = trace(lambda xp, **inputs: {"y": function(xp, **inputs)}, signature).graph
+    assert "Tanh" in [node.op_type for node in graph.node]

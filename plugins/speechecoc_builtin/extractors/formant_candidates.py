@@ -32,15 +32,55 @@ TONE_HZ = 35.0
 SILENCE = 1e-12
 
 
-def candidates(
+class Spectra(NamedTuple):
+    """What linear prediction needs, for each ceiling, segment and point."""
+
+    lags: se.Array
+    """``[lag, ceiling, segment, point]``."""
+    ceiling_hz: se.Array
+    """``[ceiling, 1 or segment, 1]``."""
+    edge_hz: se.Array
+    """``[1, segment, 1]``: where the recording's band ends."""
+    broad: se.Array
+    """``[segment, point]``: 1 where the sound is more than a pure tone, else 0."""
+
+    def at(self, xp: se.Namespace, points: NDArray[Any]) -> "Spectra":
+        lags, broad = xp.gather(self.lags, points, axis=3), xp.gather(self.broad, points, axis=1)
+        return self._replace(lags=lags, broad=broad)
+
+    def under(self, xp: se.Namespace, chosen: se.Array) -> "Spectra":
+        """With only one ceiling for each segment, given by its index."""
+        marks = chosen[None, :] == np.arange(self.lags.shape[1])[:, None]
+        weights = xp.astype(marks, xp.float64)[:, :, None]
+        return self._replace(
+            lags=xp.sum(self.lags * weights, axis=1, keepdims=True),
+            ceiling_hz=xp.sum(self.ceiling_hz * weights, axis=0, keepdims=True),
+        )
+
+    def formants(self, xp: se.Namespace) -> se.Array:
+        """F1-F4 and then B1-B4 as ``[8, ceiling, segment, point]``; 0 for no such formant."""
+        shape = (RESONANCES, self.lags.shape[1], -1, self.lags.shape[3])
+        lags = xp.reshape(self.lags, (ORDER + 1, -1))
+        # A trace of white noise keeps the recursion stable on silence and on pure tones.
+        noise = lags[:1, :] * 1e-8 + SILENCE
+        a, residual = levinson(xp, lags + np.eye(ORDER + 1, 1) * noise)
+        angle, width, found = resonances(xp, a)
+        hz, bandwidth = (xp.reshape(share, shape) * self.ceiling_hz for share in (angle, width))
+        top = xp.minimum(self.edge_hz, self.ceiling_hz - 50.0)
+        # Where that noise is all that is left to predict, the poles describe no vocal tract.
+        found = xp.reshape(xp.logical_and(found, residual > 10.0 * noise), shape)
+        found = xp.logical_and(found, xp.logical_and(hz > LOWEST_HZ, hz < top))
+        return _lowest(xp, hz, bandwidth, xp.astype(found, xp.float64) * self.broad)
+
+
+def analyse(
     xp: se.Namespace,
     audio: se.Array,
     segments: se.Array,
     rate: int,
     percent: Sequence[float],
     ceilings_hz: tuple[float, ...],
-) -> se.Array:
-    """F1-F4 and then B1-B4 as ``[8, ceiling, segment, point]``; 0 for no such formant."""
+) -> Spectra:
     size, points = round(WINDOW_SECONDS * rate), len(percent)
     tables = _tables(rate, size, ceilings_hz)
     bins = len(tables.emphasis)
@@ -54,22 +94,12 @@ def candidates(
     filling = level * xp.gather(xp.asarray(tables.filling), edge)[:, None, :]
     lags = xp.matmul(xp.reshape(passed, (-1, bins)), tables.cosines)
     lags = lags + xp.reshape(filling, (-1, tables.cosines.shape[1]))
-    lags = xp.reshape(xp.matrix_transpose(lags), (ORDER + 1, -1))
-    # A trace of white noise keeps the recursion stable on silence and on pure tones.
-    noise = lags[:1, :] * 1e-8 + SILENCE
-    a, residual = levinson(xp, lags + np.eye(ORDER + 1, 1) * noise)
-    angle, width, found = resonances(xp, a)
-
-    shape = (RESONANCES, len(ceilings_hz), -1, points)
-    ceiling = np.array(ceilings_hz)[:, None, None]
-    hz, bandwidth = xp.reshape(angle, shape) * ceiling, xp.reshape(width, shape) * ceiling
-    top = xp.gather(xp.asarray(tables.edges_hz), edge)[None, :, None]
-    top = xp.minimum(top, xp.asarray(ceiling - 50.0))
-    # Where that noise is all that is left to predict, the poles describe no vocal tract.
-    found = xp.logical_and(found, residual > 10.0 * noise)
-    found = xp.logical_and(xp.reshape(found, shape), _wider_than_a_tone(xp, power, rate / size))
-    found = xp.logical_and(found, xp.logical_and(hz > LOWEST_HZ, hz < top))
-    return _lowest(xp, hz, bandwidth, xp.astype(found, xp.float64))
+    return Spectra(
+        xp.reshape(xp.matrix_transpose(lags), (ORDER + 1, len(ceilings_hz), -1, points)),
+        xp.asarray(np.array(ceilings_hz)[:, None, None]),
+        xp.gather(xp.asarray(tables.edges_hz), edge)[None, :, None],
+        xp.astype(_wider_than_a_tone(xp, power, rate / size), xp.float64),
+    )
 
 
 def _wider_than_a_tone(xp: se.Namespace, power: se.Array, step_hz: float) -> se.Array:

@@ -9,7 +9,7 @@ from pydantic import Field
 import speechecoc as se
 
 from . import pitch
-from .formant_candidates import WINDOW_SECONDS, candidates
+from .formant_candidates import WINDOW_SECONDS, analyse
 from .tracks import Scale, TrackExtractor, after, fill_gaps, rescale
 
 CEILINGS_HZ = tuple(np.geomspace(4000.0, 7500.0, 12).round().tolist())
@@ -41,13 +41,16 @@ class Formants(TrackExtractor):
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
         if self.ceiling_hz == "auto":
-            found, cost = _judged(xp, audio, segments, rate, self.places, CEILINGS_HZ)
-            best = xp.argmin(cost, axis=0)[None, :] == np.arange(len(CEILINGS_HZ))[:, None]
-            found = found * xp.astype(best, xp.float64)[:, :, None]
+            places, wanted = after(pitch.GRID, self.places)
+            spectra = analyse(xp, audio, segments, rate, places, CEILINGS_HZ)
+            # Finding roots takes the longest, so the other ceilings get them on the grid alone.
+            tried = spectra.at(xp, np.arange(len(pitch.GRID))).formants(xp)
+            cost = _costs(xp, tried, CEILINGS_HZ, *pitch.segment_f0(xp, audio, segments, rate))
+            spectra = spectra.at(xp, wanted).under(xp, xp.argmin(cost, axis=0))
         else:
-            found = candidates(xp, audio, segments, rate, self.places, (float(self.ceiling_hz),))
+            spectra = analyse(xp, audio, segments, rate, self.places, (float(self.ceiling_hz),))
         rows = np.array([get_args(Value).index(name) for name in self.values])
-        tracks = xp.gather(xp.sum(found, axis=1), rows)
+        tracks = xp.gather(spectra.formants(xp)[:, 0, :, :], rows)
         tracks = rescale(xp, fill_gaps(xp, tracks) if self.fill else tracks, self.scale)
         return xp.astype(xp.permute_dims(tracks, (1, 2, 0)), xp.float32)
 
@@ -64,23 +67,23 @@ class FormantCandidates(TrackExtractor):
     def segments(
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
-        found, cost = _judged(xp, audio, segments, rate, self.places, tuple(self.ceilings_hz))
+        places, wanted = after(pitch.GRID, self.places)
+        tried = analyse(xp, audio, segments, rate, places, tuple(self.ceilings_hz)).formants(xp)
+        cost = _costs(xp, tried, self.ceilings_hz, *pitch.segment_f0(xp, audio, segments, rate))
+        found = xp.gather(tried, wanted, axis=3)
         tracks = xp.concat([found, xp.zeros_like(found[:1, ...]) + cost[:, :, None]])
         shape = (-1, len(self.places), 9 * len(self.ceilings_hz))
         return xp.astype(xp.reshape(xp.permute_dims(tracks, (2, 3, 1, 0)), shape), xp.float32)
 
 
-def _judged(
+def _costs(
     xp: se.Namespace,
-    audio: se.Array,
-    segments: se.Array,
-    rate: int,
-    percent: Sequence[float],
-    ceilings_hz: tuple[float, ...],
-) -> tuple[se.Array, se.Array]:
-    """The candidates, and the cost of each, ``[ceiling, segment]``. No term knows any vowel."""
-    places, wanted = after(pitch.GRID, percent)
-    found = candidates(xp, audio, segments, rate, places, ceilings_hz)
+    found: se.Array,
+    ceilings_hz: Sequence[float],
+    f0_hz: se.Array,
+    voicing: se.Array,
+) -> se.Array:
+    """``[ceiling, segment]``, from the first points, which are the grid. No term knows a vowel."""
     hz, bandwidth = found[:4, :, :, : len(pitch.GRID)], found[4:7, :, :, : len(pitch.GRID)]
     ceiling = np.array(ceilings_hz)[:, None]
     missing = xp.astype(hz == 0.0, xp.float64)
@@ -94,7 +97,6 @@ def _judged(
     # A spare pole among the formants pushes the count down: "F4" then lies far below the ceiling.
     cost = cost - CROWDING_WEIGHT * (xp.mean(xp.log(hz[3, ...]), axis=2) - np.log(ceiling))
     # Short tracts tend to go with high voices, but loosely: an octave is worth 13%.
-    f0_hz, voicing = pitch.segment_f0(xp, audio, segments, rate)
     expected = 0.18 * xp.log(f0_hz / 180.0) * xp.clip(2.0 * voicing - 0.5, 0.0, 1.0)
     surprise = expected[None, :] - np.log(ceiling / 5600.0)
-    return xp.gather(found, wanted, axis=3), cost + PRIOR_WEIGHT * surprise * surprise
+    return cost + PRIOR_WEIGHT * surprise * surprise
