@@ -26,6 +26,7 @@ BLOCK_ROWS = 500
 JOIN = "\x1f"
 # How spreadsheets, and this program's own output, keep a cell from becoming a number or formula.
 _KEPT_AS_TEXT = re.compile(r"""^(?:="(.*)"|'([-=+@].*|\d[\d.,]*))$""", re.DOTALL)
+_QUOTED_CELL = re.compile(r'(?<![^\s;,|=])"(?:[^"]|"")*+"(?![^\s;,|])')
 _TOTAL = re.compile(r"[ \x1f]*(grand )?(totals?|sum)\b:? *\x1f", re.IGNORECASE)
 _UNIT = re.compile(r"m?s|m?sec|(milli)?seconds|samples|k?hz|db|bark|mel|erb|%", re.IGNORECASE)
 
@@ -258,8 +259,8 @@ def _quoted_records(text: str, delimiter: str, whole: bool) -> Iterator[tuple[in
 
 def _delimiter(text: str) -> str:
     """The separator that cuts the most lines into the same number of cells."""
-    start = text[: 2**20].split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
-    lines = [re.sub(r'"[^"]*"', "q", line) for line in start if line.strip()]
+    start = _QUOTED_CELL.sub("q", text[: 2**20]).split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
+    lines = [line for line in start if line.strip()]
 
     def agreement(delimiter: str) -> float:
         split = str.split if delimiter == " " else partial(str.split, sep=delimiter)

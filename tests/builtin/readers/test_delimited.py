@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import speechecoc as se
@@ -81,6 +81,7 @@ NUMBERS = st.floats(-1e9, 1e9)
 
 
 @given(st.lists(st.tuples(NUMBERS, CELLS, NUMBERS), min_size=1), st.sampled_from(",;\t"))
+@example([(0.0, ";\n;", 0.0)], ",")
 def test_what_the_csv_module_writes_is_read_back(scratch, rows, delimiter):
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
