@@ -188,3 +188,29 @@ def test_hillenbrand_s_table_agrees_with_its_manifest(data):
         for found in [open_corpus(path).segments]
     )
     assert published == listed and len(listed) == 1260
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Anna, 3 May 2026\n\nstart\tend\tlabel\n0.5\t0.75\ta, b\n1\t1.5\ti\n",
+        '0.5,0.75,"a, b"\n,,\n1,1.5,i\n',
+        "Labels;;\n0,5;0,75;a, b;\n1;1,5;i;\n",
+        '"0.5","0.75","a, b"\n"1","1.5","i"\n',
+        "0,5 0,75 a, b\n1,0 1,5 i\n",
+    ],
+)
+def test_audacity_labels_survive_a_spreadsheet(write, text):
+    folder = write({"a.txt": text, "a.wav": None})
+    assert spans(open_corpus(folder / "a.txt")) == [(0.5, 0.75, "a, b"), (1, 1.5, "i")]
+
+
+def test_a_damaged_first_audacity_label_is_not_taken_for_a_title(write):
+    folder = write({"a.txt": "0.x5\t0.75\ta\n1\t1.5\ti\n2\t2.5\tu\n"})
+    with pytest.raises(se.InputError, match=r"a\.txt, line 1"):
+        summarise(folder / "a.txt")
+
+
+def test_a_table_of_two_formants_is_not_taken_for_audacity_labels(write):
+    folder = write({"a.txt": "F1\tF2\tvowel\n700.5\t1200.1\ta\n300.2\t2200.7\ti\n"})
+    assert summarise(folder / "a.txt")["reader"] == "table"
