@@ -1,8 +1,8 @@
 """Prediction, which stores and touches each support vector once, however many columns use it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise, starmap
 from operator import add
 from typing import Any, Literal, Self
@@ -92,12 +92,16 @@ class KernelScorer:
                     for group in self.groups
                 ]
                 single = replace(self, groups=groups, precision="float32", wide_sums=wide_sums)
-                rough = single.scores(se.NUMPY, probe)
+                # Summed in order, as onnxruntime does. Some BLAS kernels round far less.
+                rough = single._scores(se.NUMPY, probe, partial(np.einsum, "ij,jk->ik"))
             if (np.abs(rough - exact) <= error * (1 + np.abs(exact))).all():
                 return single if always else replace(self, precision="input", wide_sums=wide_sums)
         return self
 
     def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:
+        return self._scores(xp, x, xp.matmul)
+
+    def _scores(self, xp: se.Namespace, x: se.Array, weigh: Callable[..., se.Array]) -> se.Array:
         left = self.kernel.left(xp, xp.astype(x, xp.float64) if self.precision == "float64" else x)
         if self.precision == "float32":
             # Only now, so that a large offset in float64 input costs no digits.
@@ -105,9 +109,7 @@ class KernelScorer:
 
         def share(vectors: NDArray[Any], coefficients: NDArray[Any]) -> se.Array:
             values = self.kernel.link(xp, xp.matmul(left, vectors.T))
-            return xp.matmul(
-                xp.astype(values, xp.float64) if self.wide_sums else values, coefficients
-            )
+            return weigh(xp.astype(values, xp.float64) if self.wide_sums else values, coefficients)
 
         sums = [reduce(add, starmap(share, group)) for group in self.groups]
         total = sums[0]
