@@ -23,6 +23,9 @@ from ..outputs import atomic, write_text
 
 DEFAULT_LIMIT_GB = 5.0
 SUFFIX = ".features"
+LEDGER = "used-bytes.txt"
+"""An estimate that errs on the high side, except by what a killed or simultaneous run added."""
+HEADER_BYTES = 132
 
 
 def cache_folder() -> Path:
@@ -51,12 +54,32 @@ def entries() -> list[tuple[float, int, str]]:
 
 def trim(gigabytes: float) -> None:
     """Remove the entries used longest ago, until the rest fit."""
-    total = 0
+    total = kept = 0
     for _, size, path in entries():
         total += size
-        if total > gigabytes * 1e9:
+        if total <= gigabytes * 1e9:
+            kept = total
+        else:
             with contextlib.suppress(OSError):
                 Path(path).unlink()
+    _record(kept)
+
+
+def account(added_bytes: int) -> None:
+    """Keep within the limit. A running total spares most runs from listing a large cache."""
+    try:
+        total = int((cache_folder() / LEDGER).read_text(encoding="utf-8")) + added_bytes
+    except (OSError, ValueError):
+        total = None
+    if total is None or total > limit_gb() * 1e9:
+        trim(0.9 * limit_gb())
+    else:
+        _record(total)
+
+
+def _record(total_bytes: int) -> None:
+    with contextlib.suppress(OSError):
+        write_text(cache_folder() / LEDGER, f"{total_bytes}\n")
 
 
 @dataclass(frozen=True)

@@ -130,9 +130,12 @@ def _extract(
     seconds = [float(np.diff(bounds).sum()) / rate for _, bounds in requests]
     tasks = in_tasks(requests, seconds)
     heavy = repays_processes(sum(seconds), sum(len(bounds) for _, bounds in requests))
+    added = 0
     for outcomes in map_tasks(_Cached(compute, store), tasks, jobs, "Features", processes=heavy):
+        added += sum(cache.HEADER_BYTES + getattr(outcome, "nbytes", 0) for outcome in outcomes)
         yield from outcomes
-    cache.trim(cache.limit_gb())
+    if store is not None:
+        cache.account(added)
 
 
 @dataclass(frozen=True)

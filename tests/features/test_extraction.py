@@ -127,7 +127,7 @@ def test_a_full_disk_costs_only_the_cache(segments, monkeypatch):
 
     monkeypatch.setattr(type(cache.cache_folder()), "write_bytes", full)
     assert len(extract_segments(mfcc(), segments, RATE)[0]) == len(segments)
-    assert list(cache.cache_folder().iterdir()) == []
+    assert {file.name for file in cache.cache_folder().iterdir()} <= {cache.LEDGER}
 
 
 def test_the_cache_can_be_seen_limited_and_cleared(segments, cli):
@@ -137,3 +137,15 @@ def test_the_cache_can_be_seen_limited_and_cleared(segments, cli):
     extract_segments(mfcc(), segments, RATE)
     assert len(cache.entries()) == 2
     assert "0 entries" in cli("cache", "--clear").out
+
+
+def test_many_small_runs_keep_the_limit_and_list_the_cache_only_to_trim(segments, monkeypatch):
+    extract_segments(mfcc(), segments[:1], RATE)
+    size = cache.entries()[0][1]
+    cache.set_limit(20.5 * size / 1e9)
+    listings, entries = [], cache.entries
+    monkeypatch.setattr(cache, "entries", lambda: listings.append(1) or entries())
+    for segment in segments[1:22]:
+        extract_segments(mfcc(), [segment], RATE)
+        assert len(entries()) <= 20
+    assert len(listings) == 1
