@@ -113,15 +113,14 @@ def _timings(plugin: Any, case: Case) -> list[Any]:
     return [fit_seconds, export_seconds, *micros]
 
 
-def built(kind: str) -> Iterator[tuple[str, Any]]:
+def _built(kind: str) -> Iterator[tuple[str, Any]]:
     """Each plugin of a kind with its defaults, or if it has none its trial options."""
-    for entry in registry().entries():
-        if entry.kind == kind:
-            plugin = entry.load()
-            try:
-                yield entry.name, plugin.from_options({})
-            except se.InputError:
-                yield entry.name, plugin.from_options(plugin.trial_options)
+    for name in registry().names(kind):
+        plugin = registry().find(kind, name).load()
+        try:
+            yield name, plugin.from_options({})
+        except se.InputError:
+            yield name, plugin.from_options(plugin.trial_options)
 
 
 def main() -> None:
@@ -149,13 +148,13 @@ def main() -> None:
             (
                 [kind, f"`{name}`", *_timings(plugin, case(plugin))]
                 for kind, case in cases.items()
-                for name, plugin in built(kind)
+                for name, plugin in _built(kind)
             ),
         )
         print_table(["code", "classes", "columns", "ms"], _codes())
 
 
 def _codes() -> Iterator[list[Any]]:
-    for name, code in built("code"):
+    for name, code in _built("code"):
         seconds, matrix = best_of(partial(_matrix, code, FEWER_CLASSES.get(name, CLASSES)))
         yield [f"`{name}`", *matrix.shape, 1e3 * seconds]

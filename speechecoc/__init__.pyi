@@ -38,6 +38,7 @@ from .features.pooled import segment_windows as segment_windows
 from .features.scales import bark as bark
 from .features.scales import mel as mel
 from .features.transformer import FeatureTransformer as FeatureTransformer
+from .groups import group_means as group_means
 from .host.hookspecs import Register as Register
 from .host.hookspecs import hookimpl as hookimpl
 from .host.local import load_plugin as load_plugin
@@ -67,6 +68,8 @@ from .limits import MAX_TABLE_BYTES as MAX_TABLE_BYTES
 from .measurement.measuring import measure as measure
 from .measurement.result import Measurements as Measurements
 from .prediction.predicting import predict as predict
+from .report.vowel_chart import COLOURS as COLOURS
+from .report.vowel_chart import draw_vowel_chart as draw_vowel_chart
 from .runtime import Model as Model
 from .runtime import ModelError as ModelError
 from .threads import map_threads as map_threads

@@ -13,6 +13,7 @@ from .ecoc.model import Columns, Model
 from .ecoc.training import score_rows
 from .errors import InputError, did_you_mean
 from .features.chain import fit_chain
+from .groups import members
 from .host.protocols import (
     Code,
     Decoder,
@@ -87,13 +88,12 @@ def normalise_speakers(
     mapping: SpeakerMapping, x: NDArray[Any], voices: Any
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each row normalised by its own speaker's rows, and whether those were enough."""
-    order = np.argsort(voices, kind="stable")
-    parts, accepted = [], np.empty(len(x), bool)
-    for rows in np.split(order, np.flatnonzero(np.diff(voices[order])) + 1):
+    speakers, parts, accepted = members(voices), [], np.empty(len(x), bool)
+    for rows in speakers:
         statistics = speaker_statistics(mapping, x[rows])
         parts.append(mapping.apply(NUMPY, x[rows], statistics))
         accepted[rows] = mapping.sufficiency(NUMPY, statistics).min() >= 1
-    return np.concatenate(parts)[np.argsort(order)], accepted
+    return np.concatenate(parts)[np.argsort(np.concatenate(speakers))], accepted
 
 
 @dataclass(frozen=True)

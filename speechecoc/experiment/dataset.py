@@ -1,7 +1,7 @@
 """A corpus as rows of features, whatever the task."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..corpus.labels import Labels
 from ..corpus.records import Segment, Skipped
 from ..ecoc.examples import Examples
+from ..groups import numbered
 
 if TYPE_CHECKING:
     from ..export.fronts import Front
@@ -42,9 +43,7 @@ class Items:
             people = [name or other for name, other in zip(self.speakers, unknown, strict=True)]
             choices.insert(0, (people, "speaker"))
         for keys, word in choices:
-            numbers: dict[Any, int] = {}
-            groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-            if len(numbers) > 1:
+            if (groups := numbered(keys)).any():
                 return groups, word
         return np.arange(len(self.labels)), "segment" if files else "row"
 
@@ -78,11 +77,11 @@ class Dataset:
     skipped: list[Skipped]
     notes: list[str] = field(default_factory=list)
     utterances: Utterances | None = None
+    copies: InitVar[NDArray[Any] | int] = 0
+    """Which augmented copy each row is, if each copy of a speaker is to count as a voice."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, copies: NDArray[Any] | int) -> None:
         groups, self.group_word = self.items.groups()
-        # On entry, voices holds the number of each row's augmented copy.
-        copies = 0 if self.examples.voices is None else self.examples.voices
         groups = groups[self.item]
         voices = groups + copies * (groups.max() + 1)
         self.examples = replace(self.examples, groups=groups, voices=voices)

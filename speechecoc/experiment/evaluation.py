@@ -90,7 +90,7 @@ def _fit(
     train = splits.train(held)
     chosen = choose(candidates, code, train, splits.recorded, classes, jobs)
     recipe = chosen.recipe
-    trained = Trained.fit(recipe, chosen.code(code), chosen.examples.take(train), classes, jobs)
+    trained = Trained.fit(recipe, recipe.code[code], chosen.examples.take(train), classes, jobs)
     pipeline = trained.pipeline(recipe.decoder[0], recipe.calibrate and code == 0)
     predicted, probabilities = [], np.empty((0, len(classes)), np.float32)
     column_errors = None

@@ -78,11 +78,9 @@ def _real_inputs(dataset: Dataset, pipeline: Pipeline) -> dict[str, Any]:
     mapping, voices = pipeline.preparation.speaker, np.asarray(examples.voices)
     if mapping is not None:
         rows = np.flatnonzero(voices == np.bincount(voices[: dataset.recorded]).argmax())
-    # A few recordings only: each is decoded from its start.
     chosen = [dataset.items.segments[dataset.item[row]] for row in rows[:PARITY_ROWS]]
-    early = [segment for segment in chosen if segment.start < 60] or chosen[:1]
     margin = margin_samples(front.extractor, front.rate)
-    audio, segments = join(_pieces(early, front.rate, margin), margin)
+    audio, segments = join(_pieces(chosen, front.rate, margin), margin)
     inputs = {"audio": audio, "segments": segments}
     if mapping is not None:
         x = pipeline.preparation.before.apply(NUMPY, examples.x[rows])

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ..ecoc.examples import Examples
 from ..ecoc.training import CROSS_VALIDATION_ROWS, inner_splits
-from ..host.protocols import Code
 from ..pipeline import Trained
 from ..recipe.schema import Recipe
 from ..threads import map_threads
@@ -23,9 +22,6 @@ class Candidate:
     recipe: Recipe
     examples: Examples
     """Shared by all candidates with the same features."""
-
-    def code(self, index: int) -> Code:
-        return self.recipe.code[index]
 
 
 def choose(
@@ -69,7 +65,9 @@ def _errors(
     """The errors of candidates that differ only in their decoder, from one fit of the learner."""
     indices, fit, held = trial
     first = candidates[indices[0]]
-    trained = Trained.fit(first.recipe, first.code(code), first.examples.take(fit), classes, jobs)
+    trained = Trained.fit(
+        first.recipe, first.recipe.code[code], first.examples.take(fit), classes, jobs
+    )
     test = first.examples.take(held)
     counts = []
     for index in indices:

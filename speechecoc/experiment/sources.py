@@ -132,7 +132,7 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     items, rows = Items.of(segments), np.concatenate(item)
     classes, y = class_indices(items.labels)
     copies = np.repeat(np.arange(len(item)), list(map(len, item)))
-    examples = Examples(np.concatenate(parts), y[rows], voices=copies)
+    examples = Examples(np.concatenate(parts), y[rows])
     front = SegmentFront(extractor, rate)
     return Dataset(
         front,
@@ -145,4 +145,5 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
         len(segments),
         corpus.skipped + skipped,
         corpus.notes,
+        copies=copies,
     )

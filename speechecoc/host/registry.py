@@ -115,6 +115,9 @@ class Registry:
             yield self._entries[position]
             position += 1
 
+    def names(self, kind: str) -> list[str]:
+        return [entry.name for entry in self.entries() if entry.kind == kind]
+
     def find(self, kind: str, name: str) -> Entry:
         if kind not in KINDS:
             raise InputError(f"there is no kind of plugin '{kind}'. {did_you_mean(kind, KINDS)}")

@@ -1,13 +1,10 @@
 """From a corpus to its measurements."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..columns import write_csv
 from ..corpus.checking import check_segments, nothing_usable
@@ -15,6 +12,7 @@ from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
 from ..corpus.records import Corpus, Skipped
 from ..errors import InputError, listed
+from ..groups import numbered
 from ..host.protocols import Reader
 from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
 from ..outputs import refuse_existing
@@ -124,14 +122,14 @@ def _measure(
 ) -> Measurements:
     if not corpus.segments:
         raise nothing_usable("there is no segment to measure", corpus.skipped)
-    voices = _numbered(segment.speaker or segment.recording for segment in corpus.segments)
+    voices = numbered(segment.speaker or segment.recording for segment in corpus.segments)
     tracks, kept, unreadable = track(corpus.segments, voices, percent, ceiling_hz, jobs)
     segments, voices = [corpus.segments[index] for index in kept], voices[kept]
     skipped, notes = corpus.skipped + unreadable, corpus.notes
     if not segments:
         raise nothing_usable("there is no segment to measure", skipped)
 
-    labels = _numbered(segment.label for segment in segments)
+    labels = numbered(segment.label for segment in segments)
     hz = tracks.values[:, [tracks.percent.index(value) for value in percent], :3]
     lobanov, nearey, refused = normalization.by_speaker(hz, voices, labels)
     if any(not segment.speaker for segment in segments):
@@ -147,8 +145,3 @@ def _measure(
     return Measurements(
         segments, percent, tracks, voices, lobanov, nearey, doubt, flag, skipped, notes
     )
-
-
-def _numbered(keys: Iterable[Hashable]) -> NDArray[Any]:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

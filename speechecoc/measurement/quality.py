@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .tracks import CORE, Tracks, members
+from ..groups import members
+from .tracks import CORE, Tracks
 
 FLAGGED_SHARE = 0.1
 HARMLESS_DOUBT = 0.1

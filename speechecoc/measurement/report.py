@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from ..features.pieces import by_recording, cut, sample_bounds
+from ..groups import members
 from ..report.page import Section, write_page
 from ..report.vowel_chart import COLOURS, draw_vowel_chart
 from .result import Measurements
-from .tracks import CORE, RATE, VALUES, members
+from .tracks import CORE, RATE, VALUES
 
 MAX_CHARTS = 120
 MAX_CHART_TOKENS = 400

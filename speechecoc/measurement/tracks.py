@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..corpus.records import Segment, Skipped
 from ..features.extraction import extract_segments
 from ..features.pooled import Pooled, SideBySide
+from ..groups import group_means, members
 from ..host.registry import make
 
 RATE = 16_000
@@ -75,7 +76,7 @@ def track(
         candidates, pitch, intensity = np.split(rows, ends, axis=1)
         candidates = candidates.reshape(len(batch), points, len(ceilings), 9)
         cost = candidates[:, 0, :, 8]
-        cost = cost + SPEAKER_WEIGHT * group_means(cost, voices[batch])
+        cost = cost + SPEAKER_WEIGHT * group_means(cost, voices[batch])[voices[batch]]
         best = cost.argmin(axis=1) if ceiling_hz is None else np.full(len(batch), len(ceilings) - 1)
         formants = candidates[np.arange(len(batch)), :, best, :8]
         values[batch] = np.dstack([formants, pitch.reshape(-1, points, 2), intensity])
@@ -87,20 +88,6 @@ def track(
     kept = np.flatnonzero(readable)
     tracks = Tracks(places, values[kept], np.array(ceilings)[chosen[kept]], disagreement[kept])
     return tracks, kept, skipped
-
-
-def members(groups: NDArray[Any]) -> list[NDArray[Any]]:
-    """The indices of each group's members, in the order of the groups' numbers."""
-    order = np.argsort(groups, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-
-
-def group_means(values: NDArray[Any], groups: NDArray[Any]) -> NDArray[Any]:
-    """For each row, the mean of its group's rows."""
-    means = np.empty_like(values)
-    for own in members(groups):
-        means[own] = values[own].mean(axis=0)
-    return means
 
 
 def _batches(voices: NDArray[Any], size: int) -> Iterator[NDArray[Any]]:

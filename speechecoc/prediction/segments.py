@@ -15,6 +15,7 @@ from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import recording_ids
 from ..features.batches import map_segments
 from ..features.pieces import by_recording, by_stretch, in_tasks, sample_bounds
+from ..groups import members, numbered
 from ..parallel import map_tasks, repays_processes
 from ..runtime import ModelError
 from .results import Predicted
@@ -27,10 +28,8 @@ def predict_segments(
     metadata = open_model(path).metadata
     segments = _selected(corpus.segments, metadata)
     if "speaker" in metadata:
-        voices: dict[Any, list[int]] = {}
-        for index, segment in enumerate(segments):
-            voices.setdefault(segment.speaker or segment.recording, []).append(index)
-        shares = list(voices.values())
+        voices = numbered(segment.speaker or segment.recording for segment in segments)
+        shares = [own.tolist() for own in members(voices)]
     else:
         stretches = [indices for _, indices in by_stretch(segments)]
         seconds = [sum(segments[i].seconds for i in indices) for indices in stretches]

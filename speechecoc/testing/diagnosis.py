@@ -9,6 +9,7 @@ from ..host.plugin import Plugin
 
 HOST = Path(__file__).parents[1]
 ADVICE = {
+    r"cannot import name|No module named": "a package that export needs does not import",
     r"must match array's rank": "write every axis of an index, as in x[1:, :]",
     r"only the first axis may": "a shape got lost, as it does in a @ b; write xp.matmul(a, b)",
     r"invalid index key type": "choose rows or columns by their indices with xp.gather",

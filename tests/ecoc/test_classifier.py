@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import speechecoc as se
-from speechecoc_builtin import codes, decoders
+from speechecoc.host.registry import registry
 
 CENTRES = np.array([[0, 0], [2, 0], [0, 2], [2, 2.0]])
 LABELS = np.array(["aa", "ih", "iy", "uw"])
@@ -65,12 +65,12 @@ def test_all_pairs_votes_and_one_vs_all_agree_with_scikit_learn():
     np.testing.assert_allclose(highest.decision_function(test), expected)
 
 
-@pytest.mark.parametrize("code", codes.PLUGINS)
+@pytest.mark.parametrize("code", registry().names("code"))
 def test_two_classes_work_with_every_code_and_decoder(code):
     x, y = blobs(40, 2, noise=0.3)
     code = {"name": code, "groups": {"low": ["aa"]}} if code == "grouped" else code
     model = se.ECOCClassifier(code=code).fit(x, LABELS[y])
-    for name in decoders.PLUGINS:
+    for name in registry().names("decoder"):
         decoder = {"name": name, "steps": 50, "penalty": 1} if name == "stacked" else name
         assert model.with_decoder(decoder).score(x, LABELS[y]) == 1, name
 
@@ -82,7 +82,7 @@ def test_the_users_labels_come_back(labels):
     np.testing.assert_array_equal(se.ECOCClassifier().fit(x, labels).predict(x), labels)
 
 
-@pytest.mark.parametrize("decoder", decoders.PLUGINS)
+@pytest.mark.parametrize("decoder", registry().names("decoder"))
 def test_every_decoder_calibrates_without_changing_a_label(decoder):
     (x, y), (test, truth) = blobs(240), blobs(1000, seed=1)
     plain = se.ECOCClassifier(code=VOTING.get(decoder, "all_pairs"), decoder=decoder).fit(x, y)

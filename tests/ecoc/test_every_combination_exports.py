@@ -11,8 +11,8 @@ import pytest
 
 import speechecoc as se
 from speechecoc.ecoc.matrix import build_code
+from speechecoc.host.registry import registry
 from speechecoc.xp.graph import trace
-from speechecoc_builtin import codes, decoders, learners
 
 LABELS = ["aa", "ih", "iy", "uw"]
 Y = np.arange(48) % 4
@@ -87,7 +87,7 @@ class Unchanged:
         return x
 
 
-EVERY = itertools.product(codes.PLUGINS, decoders.PLUGINS, learners.PLUGINS)
+EVERY = itertools.product(*map(registry().names, ("code", "decoder", "learner")))
 
 
 @pytest.mark.parametrize(("code", "decoder", "learner"), [c for c in EVERY if is_valid(*c)])

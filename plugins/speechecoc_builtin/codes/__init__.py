@@ -2,22 +2,17 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {
-    "all_pairs": "classic:AllPairs",
-    "one_vs_all": "classic:OneVsAll",
-    "dense_random": "drawn:DenseRandom",
-    "sparse_random": "drawn:SparseRandom",
-    "exhaustive": "classic:Exhaustive",
-    "complete_ternary": "classic:CompleteTernary",
-    "hadamard": "classic:Hadamard",
-    "ordinal": "classic:Ordinal",
-    "decoc": "tree:DiscriminantTree",
-    "phonetic": "grouped:Phonetic",
-    "grouped": "grouped:Grouped",
-}
-
 
 @se.hookimpl
 def register_codes(register: se.Register) -> None:
-    for name, target in PLUGINS.items():
-        register(name, f"{__name__}.{target}")
+    register("all_pairs", f"{__name__}.classic:AllPairs")
+    register("one_vs_all", f"{__name__}.classic:OneVsAll")
+    register("dense_random", f"{__name__}.drawn:DenseRandom")
+    register("sparse_random", f"{__name__}.drawn:SparseRandom")
+    register("exhaustive", f"{__name__}.classic:Exhaustive")
+    register("complete_ternary", f"{__name__}.classic:CompleteTernary")
+    register("hadamard", f"{__name__}.classic:Hadamard")
+    register("ordinal", f"{__name__}.classic:Ordinal")
+    register("decoc", f"{__name__}.tree:DiscriminantTree")
+    register("phonetic", f"{__name__}.grouped:Phonetic")
+    register("grouped", f"{__name__}.grouped:Grouped")

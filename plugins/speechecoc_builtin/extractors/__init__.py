@@ -2,20 +2,15 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {
-    "mfcc": "mel:Mfcc",
-    "log_mel": "mel:LogMel",
-    "word_mfcc": "word:WordMfcc",
-    "warped_mfcc": "warped:WarpedMfcc",
-    "formants": "formants:Formants",
-    "formant_candidates": "formants:FormantCandidates",
-    "pitch": "pitch:Pitch",
-    "intensity": "prosody:Intensity",
-    "duration": "prosody:Duration",
-}
-
 
 @se.hookimpl
 def register_extractors(register: se.Register) -> None:
-    for name, target in PLUGINS.items():
-        register(name, f"{__name__}.{target}")
+    register("mfcc", f"{__name__}.mel:Mfcc")
+    register("log_mel", f"{__name__}.mel:LogMel")
+    register("word_mfcc", f"{__name__}.word:WordMfcc")
+    register("warped_mfcc", f"{__name__}.warped:WarpedMfcc")
+    register("formants", f"{__name__}.formants:Formants")
+    register("formant_candidates", f"{__name__}.formants:FormantCandidates")
+    register("pitch", f"{__name__}.pitch:Pitch")
+    register("intensity", f"{__name__}.prosody:Intensity")
+    register("duration", f"{__name__}.prosody:Duration")

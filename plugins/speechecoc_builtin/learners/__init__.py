@@ -2,18 +2,13 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {
-    "linear": "minibatch.linear:Linear",
-    "network": "minibatch.network:Network",
-    "nystrom": "minibatch.nystrom:Nystrom",
-    "per_column": "per_column:PerColumn",
-    "svm": "svm.learner:SVM",
-    "parallel_networks": "parallel_networks:ParallelNetworks",
-    "sklearn": "estimators:ScikitLearn",
-}
-
 
 @se.hookimpl
 def register_learners(register: se.Register) -> None:
-    for name, target in PLUGINS.items():
-        register(name, f"{__name__}.{target}")
+    register("linear", f"{__name__}.minibatch.linear:Linear")
+    register("network", f"{__name__}.minibatch.network:Network")
+    register("nystrom", f"{__name__}.minibatch.nystrom:Nystrom")
+    register("per_column", f"{__name__}.per_column:PerColumn")
+    register("svm", f"{__name__}.svm.learner:SVM")
+    register("parallel_networks", f"{__name__}.parallel_networks:ParallelNetworks")
+    register("sklearn", f"{__name__}.estimators:ScikitLearn")

@@ -2,13 +2,8 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {
-    "klautau": "klautau.study:Klautau",
-    "utschick_nossek": "utschick_nossek:UtschickNossek",
-}
-
 
 @se.hookimpl
 def register_studies(register: se.Register) -> None:
-    for name, target in PLUGINS.items():
-        register(name, f"{__name__}.{target}")
+    register("klautau", f"{__name__}.klautau.study:Klautau")
+    register("utschick_nossek", f"{__name__}.utschick_nossek:UtschickNossek")

@@ -185,7 +185,8 @@ def _table_1(runs: Runs) -> list[list[str]]:
     rows = [["inputs x units", "targets", "paper", "last weights", "test range", "averaged"]]
     for system, by_method in runs.items():
         for method, each in by_method.items():
-            test, training, averaged = 100 * np.array([run[:3] for run in each]).T
+            errors = [(r.test_error, r.training_error, r.averaged_test_error) for r in each]
+            test, training, averaged = 100 * np.array(errors).T
             paper = PAPER_ERRORS[system].get(method)
             rows.append(
                 [
@@ -221,6 +222,10 @@ def _capacity_table(capacity: dict[str, float | None]) -> list[list[str]]:
     return rows
 
 
+def _colour(method: str) -> str:
+    return se.COLOURS[list(METHODS).index(method)]
+
+
 def _figure_2(runs: Runs) -> "Figure":
     from matplotlib.figure import Figure
 
@@ -231,7 +236,7 @@ def _figure_2(runs: Runs) -> "Figure":
             mean = np.mean([run.disturbances[:steps] for run in runs[system][method]], axis=0)
             edges = np.unique(np.geomspace(1, steps + 1, 60).astype(int)) - 1
             smooth = np.add.reduceat(mean, edges[:-1]) / np.diff(edges)
-            axes.loglog(edges[1:], smooth, label=method, color=f"C{list(METHODS).index(method)}")
+            axes.loglog(edges[1:], smooth, label=method, color=_colour(method))
         axes.set(title=f"{system.inputs} inputs, {system.units} units", xlabel="step")
     figure.axes[0].set_ylabel("norm of the weight change")
     figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=3)
@@ -244,7 +249,7 @@ def _figure_3(curves: dict[str, dict[int, float]]) -> "Figure":
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for method, curve in curves.items():
-        axes.plot(list(curve), list(curve.values()), "o-", label=method)
+        axes.plot(list(curve), list(curve.values()), "o-", label=method, color=_colour(method))
     axes.axhline(0.5, color="grey", linewidth=0.5)
     axes.set(xlabel="training rows", ylabel="share of runs without error", xlim=(0, None))
     figure.legend(loc="outside right upper")

@@ -2,20 +2,15 @@
 
 import speechecoc as se
 
-PLUGINS: dict[str, str] = {
-    "cmvn": "cmvn:Cmvn",
-    "deltas": "deltas:Deltas",
-    "standardize": "scaling:Standardize",
-    "speaker_normalize": "speaker:SpeakerNormalize",
-    "discriminant": "discriminant:Discriminant",
-    "templates": "templates:Templates",
-    "min_max": "tabular:MinMax",
-    "impute": "tabular:Impute",
-    "one_hot": "tabular:OneHot",
-}
-
 
 @se.hookimpl
 def register_transforms(register: se.Register) -> None:
-    for name, target in PLUGINS.items():
-        register(name, f"{__name__}.{target}")
+    register("cmvn", f"{__name__}.cmvn:Cmvn")
+    register("deltas", f"{__name__}.deltas:Deltas")
+    register("standardize", f"{__name__}.scaling:Standardize")
+    register("speaker_normalize", f"{__name__}.speaker:SpeakerNormalize")
+    register("discriminant", f"{__name__}.discriminant:Discriminant")
+    register("templates", f"{__name__}.templates:Templates")
+    register("min_max", f"{__name__}.tabular:MinMax")
+    register("impute", f"{__name__}.tabular:Impute")
+    register("one_hot", f"{__name__}.tabular:OneHot")

@@ -24,12 +24,6 @@ class Projection:
         return xp.matmul(x - xp.constant(self.offset, like=x), self.matrix)
 
 
-def group_means(x: NDArray[Any], groups: NDArray[Any], count: int) -> NDArray[Any]:
-    """``[count, d]``: the mean of the rows in each group; zeros for an empty one."""
-    totals = np.stack([np.bincount(groups, column, count) for column in x.T], axis=1)
-    return totals / np.maximum(np.bincount(groups, minlength=count), 1)[:, None]
-
-
 def second_moment(x: NDArray[Any]) -> NDArray[Any]:
     return x.T @ x / len(x)
 
@@ -64,7 +58,7 @@ class Discriminant(se.RowTransform):
         sample = examples.sample(SAMPLE_ROWS)
         scaling = Standardize().fit(sample)
         x = scaling.apply(se.NUMPY, sample.x.astype(np.float64))
-        means = group_means(x, sample.y, sample.y.max() + 1)[sample.y]
+        means = se.group_means(x, sample.y)[sample.y]
         ratios, directions = diagonalise(
             second_moment(means), second_moment(x - means), self.shrinkage
         )

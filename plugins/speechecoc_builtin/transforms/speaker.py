@@ -15,7 +15,7 @@ from pydantic import Field, PositiveInt
 
 import speechecoc as se
 
-from .discriminant import diagonalise, group_means, second_moment
+from .discriminant import diagonalise, second_moment
 from .scaling import SAMPLE_ROWS, Scaling, Standardize
 
 SHRINKAGE = 0.1
@@ -138,8 +138,8 @@ class SpeakerNormalize(se.SpeakerTransform):
         # Training speakers have their own mixes too, so the two effects are fitted in turn.
         shifts = np.zeros((len(counts), x.shape[1]))
         for _ in range(5):
-            means = group_means(x - shifts[voices], y, counts.shape[1])
-            shifts = group_means(x - means[y], voices, len(counts))
+            means = se.group_means(x - shifts[voices], y, counts.shape[1])
+            shifts = se.group_means(x - means[y], voices, len(counts))
         noise = second_moment(x - means[y] - shifts[voices])
         ratios, whiten = diagonalise(second_moment(shifts[voices]), noise, SHRINKAGE)
         mix = (counts * _repeat_weights(se.NUMPY, counts)).sum(axis=0, keepdims=True)

@@ -13,8 +13,6 @@ from pydantic import Field
 
 import speechecoc as se
 
-from .discriminant import group_means
-
 SAMPLE_ROWS = 20_000
 REALIGNMENTS = 3
 ORDERS = 3
@@ -78,7 +76,7 @@ class Templates(se.RowTransform):
         path = np.arange(self.points) * self.states // self.points
         for remaining in range(REALIGNMENTS, -1, -1):
             cells = (y[:, None] * self.states + path).ravel()
-            means = group_means(flat, cells, classes * self.states)
+            means = se.group_means(flat, cells, classes * self.states)
             # Variances of each state's own, or covariances, fit the training speakers too well.
             factor = (features * ((flat - means[cells]).var(axis=0) + least_variance)) ** -0.5
             means = means.reshape(classes, self.states, features) * factor

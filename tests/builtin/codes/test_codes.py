@@ -6,7 +6,7 @@ import pytest
 import speechecoc as se
 from speechecoc.ecoc.bounds import row_distance
 from speechecoc.ecoc.matrix import build_code
-from speechecoc_builtin.codes import PLUGINS
+from speechecoc.host.registry import registry
 
 PHONES = ["aa", "b", "ih", "iy", "m", "s", "uw"]
 
@@ -29,7 +29,7 @@ def split(first, second):
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 7])
-@pytest.mark.parametrize("name", PLUGINS)
+@pytest.mark.parametrize("name", registry().names("code"))
 def test_no_column_repeats_and_some_column_opposes_each_pair(name, count):
     classes = PHONES[:count]
     code = build(name, classes, **({"groups": {"low": ["aa"]}} if name == "grouped" else {}))

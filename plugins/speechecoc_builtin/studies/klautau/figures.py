@@ -1,11 +1,7 @@
 """Figures 1 to 4."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import numpy as np
-from matplotlib import colormaps, patheffects
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 import speechecoc as se
@@ -21,8 +17,8 @@ def draw_bounds() -> Figure:
     axes, classes = figure.subplots(), np.arange(2, 31)
     for index, binary_error in enumerate(BINARY_ERRORS):
         older, newer = se.all_pairs_bounds(classes, binary_error)
-        axes.plot(classes, older, "--", color=f"C{index}", label=f"(4), {binary_error}")
-        axes.plot(classes, newer, color=f"C{index}", label=f"(6), {binary_error}")
+        axes.plot(classes, older, "--", color=se.COLOURS[index], label=f"(4), {binary_error}")
+        axes.plot(classes, newer, color=se.COLOURS[index], label=f"(6), {binary_error}")
     axes.axhline(1, color="grey", linewidth=0.5)
     axes.set(xlabel="Classes", ylabel="Bound on the training error rate", ylim=(0, 2))
     figure.legend(title="Bound, binary error rate", loc="outside right center")
@@ -34,26 +30,17 @@ def draw_vowels(task: Task, model: se.ECOCClassifier | None = None) -> Figure:
     figure = Figure(figsize=(7, 5.5), layout="constrained")
     axes = figure.subplots()
     x, y = task.table.x[task.train], task.y[task.train]
-    colours: Any = colormaps["tab10"]
+    colours = se.draw_vowel_chart(
+        axes, x[:, 0], x[:, 1], [task.classes[k] for k in y], task.classes
+    )
     if model is not None:
-        edges = np.linspace(0.9 * x.min(axis=0), 1.05 * x.max(axis=0), GRID_POINTS)
-        grid = np.stack(np.meshgrid(*edges.T), axis=-1)
-        regions = model.predict(grid.reshape(-1, 2)).reshape(grid.shape[:2])
-        extent = (edges[0, 0], edges[-1, 0], edges[0, 1], edges[-1, 1])
-        axes.imshow(colours(regions), extent=extent, origin="lower", aspect="auto", alpha=0.35)
-    axes.scatter(x[:, 0], x[:, 1], c=colours(y), s=12, linewidths=0)
-    outline = [patheffects.withStroke(linewidth=3, foreground="white")]
-    for k in np.unique(y):
-        f1_hz, f2_hz = np.median(x[y == k], axis=0)
-        axes.text(
-            f1_hz,
-            f2_hz,
-            task.classes[k],
-            ha="center",
-            va="center",
-            weight="bold",
-            parse_math=False,
-            path_effects=outline,
-        )
-    axes.set(xlabel="F1 (Hz)", ylabel="F2 (Hz)")
+        (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+        f2_hz, f1_hz = np.meshgrid(*np.linspace((left, bottom), (right, top), GRID_POINTS).T)
+        regions = model.predict(np.column_stack([f1_hz.ravel(), f2_hz.ravel()]))
+        image = to_rgba_array(list(colours.values()), 0.25)[regions.reshape(f1_hz.shape)]
+        axes.imshow(image, extent=(left, right, bottom, top), origin="lower", aspect="auto")
+        # There are more classes than colours, so neighbours may share one.
+        for k in np.unique(regions):
+            inside = regions.reshape(f1_hz.shape) == k
+            axes.contour(f2_hz, f1_hz, inside, [0.5], colors="grey", linewidths=0.4)
     return figure
