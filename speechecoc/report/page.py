@@ -52,14 +52,17 @@ def write_page(
 
 def _svg(figure: "Figure") -> str:
     from matplotlib.artist import Artist
+    from matplotlib.axis import Axis
     from matplotlib.text import Text
 
     # Labels are the user's text: a "$" in one must not start a formula. Log axes write their own.
     waiting: list[Artist] = [figure]
     while waiting:
         artist = waiting.pop()
-        if isinstance(artist, Text) and "\\mathdefault" not in artist.get_text():
+        if isinstance(artist, Text):
             artist.set_parse_math(False)
+        elif isinstance(artist, Axis) and artist.get_scale() != "linear":
+            waiting.append(artist.label)
         elif artist.get_visible():  # Asking a hidden axis for its parts would make its ticks.
             waiting += artist.get_children()
     buffer = io.StringIO()

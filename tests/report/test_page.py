@@ -26,6 +26,17 @@ def test_labels_stay_text_in_the_page_and_its_figures(tmp_path):
     assert axes.xaxis_inverted() and axes.yaxis_inverted()
 
 
+def test_a_log_axis_shows_powers_and_not_their_markup(tmp_path):
+    figure = Figure()
+    figure.subplots().loglog([1, 1000], [0.02, 0.5])
+    write_page(tmp_path / "page.html", "", [Section("", figures={"log": figure})], tmp_path)
+    dollar_glyph = re.compile(r'href="#DejaVuSans-(24|7)"')
+    assert not dollar_glyph.search((tmp_path / "log.svg").read_text(encoding="utf-8"))
+    figure.axes[0].set_xlabel("$x$")
+    write_page(tmp_path / "page.html", "", [Section("", figures={"log": figure})], tmp_path)
+    assert dollar_glyph.search((tmp_path / "log.svg").read_text(encoding="utf-8"))
+
+
 def test_a_browser_shows_every_figure_and_sound_offline(segment_run, frame_run, needs, tmp_path):
     browser = needs(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
     for run, expected in ((segment_run, "Vowel chart"), (frame_run, "Posteriors")):

@@ -248,8 +248,10 @@ def _figure_3(curves: dict[str, dict[int, float]]) -> "Figure":
 
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
-    for method, curve in curves.items():
-        axes.plot(list(curve), list(curve.values()), "o-", label=method, color=_colour(method))
+    # Hollow markers of different shapes keep curves that coincide both visible.
+    for marker, (method, curve) in zip("os^vD", curves.items(), strict=True):
+        style = {"marker": marker, "ms": 8, "mfc": "none", "color": _colour(method)}
+        axes.plot(list(curve), list(curve.values()), label=method, **style)
     axes.axhline(0.5, color="grey", linewidth=0.5)
     axes.set(xlabel="training rows", ylabel="share of runs without error", xlim=(0, None))
     figure.legend(loc="outside right upper")
