@@ -16,7 +16,7 @@ def numbered(keys: Iterable[Hashable]) -> NDArray[Any]:
 def members(groups: NDArray[Any]) -> list[NDArray[Any]]:
     """The indices of each group's members, in the order of the groups' numbers."""
     order = np.argsort(groups, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else []
 
 
 def group_means(x: NDArray[Any], groups: NDArray[Any], count: int = 0) -> NDArray[Any]:

@@ -26,6 +26,7 @@ SUFFIX = ".features"
 LEDGER = "used-bytes.txt"
 """An estimate that errs on the high side, except by what a killed or simultaneous run added."""
 HEADER_BYTES = 132
+"""What an entry holds beside its values: NumPy's header and a checksum."""
 
 
 def cache_folder() -> Path:

@@ -25,7 +25,7 @@ def best_paths(scores: Sequence[NDArray[Any]], transitions: NDArray[Any]) -> lis
     joined, moves = np.concatenate(scores, dtype=np.float32), transitions.astype(np.float32)
     follows = np.ones(len(joined) + 1, np.float32)
     follows[edges] = 0
-    cursors = max(1, min(MOST_OPTIONS // moves.size, len(joined) // FRAMES_PER_CURSOR))
+    cursors = min(1 + MOST_OPTIONS // moves.size, -(-len(joined) // FRAMES_PER_CURSOR))
 
     def forward(before: NDArray[Any], frames: NDArray[Any]) -> NDArray[Any]:
         arrivals = (moves[:, :, None] + before.T.copy()[:, None, :]).max(axis=0)

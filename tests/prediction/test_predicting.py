@@ -12,7 +12,9 @@ import soxr
 from parselmouth.praat import call
 
 import speechecoc as se
-from speechecoc.prediction import frames, writers
+from speechecoc import parallel
+from speechecoc.features import pieces
+from speechecoc.prediction import frames, segments, writers
 
 
 def predicted(model, inputs, out):
@@ -140,3 +142,28 @@ def test_chunks_of_a_long_recording_equal_the_whole(frame_run, talkers, tmp_path
     pd.testing.assert_frame_equal(
         predicted(frame_run, audio, tmp_path / "parts.csv"), whole, atol=1e-4
     )
+
+
+@pytest.mark.parametrize("recipe", ["frames", "normalised"])
+def test_input_with_nothing_usable_is_refused_with_its_cause(
+    recipe, frame_run, quick_recipe, talkers, tmp_path
+):
+    if recipe == "normalised":
+        se.run(quick_recipe, talkers, settings={"transforms.speaker_normalize": {}}, out=tmp_path)
+    soundfile.write(tmp_path / "phone.wav", np.zeros(8000), 8000)
+    model = (frame_run if recipe == "frames" else tmp_path) / "model.onnx"
+    with pytest.raises(se.InputError, match=r"nothing could be classified\n  phone\.wav: sampled"):
+        se.predict(model, [tmp_path / "phone.wav"], tmp_path / "out.ctm")
+
+
+def test_worker_processes_write_the_same_file(
+    segment_run, frame_run, talkers, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(pieces, "TASK_SECONDS", (1, 1))
+    monkeypatch.setattr(parallel, "TASKS_AHEAD", 1)
+    for run, module in ((segment_run, segments), (frame_run, frames)):
+        monkeypatch.setattr(module, "repays_processes", lambda *work: True)
+        for jobs in (1, 2):
+            out = tmp_path / f"{jobs}.ctm"
+            se.predict(run / "model.onnx", [talkers], out, jobs=jobs, overwrite=True)
+        assert (tmp_path / "1.ctm").read_bytes() == (tmp_path / "2.ctm").read_bytes()

@@ -46,3 +46,7 @@ def test_long_utterances_side_by_side_each_get_their_best_path(seed, lengths, st
             best = row + (best[:, None] + moves).max(axis=0)
         total = scores[range(len(path)), path].sum() + moves[path[:-1], path[1:]].sum()
         assert total == pytest.approx(best.max(), abs=1e-3)
+
+
+def test_no_frames_give_an_empty_path():
+    assert [path.tolist() for path in best_paths([np.zeros((0, 2))], np.zeros((2, 2)))] == [[]]
