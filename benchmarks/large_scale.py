@@ -1,18 +1,16 @@
-"""The minibatch learners on spliced EmoDB frames: their error, and one at TIMIT's size."""
+"""The minibatch learners on spliced EmoDB frames: their error, and their time at TIMIT's size."""
 
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import psutil
 from sklearn.neural_network import MLPClassifier
 
 import speechecoc as se
 
 from .emodb import Frames, load_frames
-from .timing import print_table
+from .timing import print_table, watch
 
 LEARNERS = ("linear", "nystrom", "network")
 SIZES = (275_000, 1_100_000)
@@ -23,7 +21,8 @@ def main() -> None:
     print_table(header, accuracy_rows(load_frames()))
     header = ["learner", "frames", "fit and calibration, s", "us a frame", "peak memory, GB"]
     frames = timit_sized()
-    print_table(header, (scale_row("nystrom", frames, size) for size in SIZES))
+    cases = [("nystrom", SIZES[0]), *((name, SIZES[1]) for name in LEARNERS)]
+    print_table(header, (scale_row(name, frames, size) for name, size in cases))
 
 
 def accuracy_rows(frames: Frames) -> Iterator[list[Any]]:
@@ -57,16 +56,5 @@ def timit_sized() -> Frames:
 def scale_row(name: str, frames: Frames, size: int) -> list[Any]:
     model = se.ECOCClassifier(name, "one_vs_all", "specific", calibrate=True, n_jobs=2)
     x, y, speakers = frames.spliced[:size], frames.labels[:size], frames.speakers[:size]
-    seconds, peak_bytes = _watch(lambda: model.fit(x, y, groups=speakers))
+    seconds, peak_bytes = watch(lambda: model.fit(x, y, groups=speakers))
     return [name, f"{size:,}", seconds, 1e6 * seconds / size, peak_bytes / 1e9]
-
-
-def _watch(function: Callable[[], Any]) -> tuple[float, int]:
-    """Wall time, and the whole process's highest resident memory, sampled every 50 ms."""
-    process, peak, start = psutil.Process(), 0, time.perf_counter()
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(function)
-        while wait([running], timeout=0.05).not_done:
-            peak = max(peak, process.memory_info().rss)
-        running.result()
-    return time.perf_counter() - start, peak

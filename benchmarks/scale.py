@@ -6,7 +6,7 @@ The audio is EmoDB's, repeated at slightly different levels so that the cache ne
 import csv
 import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from .timing import data_folder, print_table
 
 RATE = 16_000
 HOURS = 10
+STREAMING = "phone-frames-streaming"
 
 
 def write_corpora(folder: Path) -> None:
@@ -56,47 +57,35 @@ def write_corpora(folder: Path) -> None:
                 csv.writer(file).writerows([["audio", "start", "end", "label", "speaker"], *table])
 
 
-def timed(folder: Path, task: str, layout: str, hours: int, jobs: int = 2) -> tuple[float, float]:
-    corpus, run = folder / f"{layout}-{hours}.csv", folder / "run"
-    arguments = {
-        "measure": ("measure", corpus, "--out", folder / "measured.csv"),
-        "run": (
-            "run",
-            "phone-frames-streaming",
-            "--data",
-            corpus,
-            "--out",
-            run,
-            "--set",
-            "learner=linear",
-            "--set",
-            "augment.speeds=[]",
-        ),
-        "predict": ("predict", run / "model.onnx", corpus, "--out", folder / "phones.ctm"),
-    }[task]
-    with tempfile.TemporaryDirectory() as cache:
-        return command(*arguments, "--overwrite", "--jobs", jobs, cache=Path(cache))
+def _tasks(folder: Path) -> dict[str, Callable[[Path], tuple[object, ...]]]:
+    """Each command, given the corpus. The first trains the model of the second."""
+    linear = ("--set", "learner=linear", "--set", "augment.speeds=[]", "--out", folder / "linear")
+
+    def predict(model: str, out: str) -> Callable[[Path], tuple[object, ...]]:
+        return lambda data: ("predict", folder / model / "model.onnx", data, "--out", folder / out)
+
+    return {
+        "`run`, `linear`": lambda data: ("run", STREAMING, "--data", data, *linear),
+        "`predict`, `linear`": predict("linear", "phones.ctm"),
+        f"`predict`, `{STREAMING}`": predict(STREAMING, "phones.ctm"),
+        "`predict`, `vowels`": predict("vowels", "vowels.csv"),
+        "`measure`": lambda data: ("measure", data, "--out", folder / "measured.csv"),
+    }
 
 
 def _rows(folder: Path) -> Iterator[list[Any]]:
-    for task, layout in itertools.product(("run", "predict", "measure"), ("short", "long")):
-        one, one_peak = timed(folder, task, layout, 1)
-        ten, peak = timed(folder, task, layout, HOURS)
-        gain = "" if task == "run" else timed(folder, task, layout, HOURS, jobs=1)[0] / ten
-        yield [f"`{task}`", layout, one, ten, ten / one, one_peak, peak, gain]
+    for recipe in (STREAMING, "vowels"):
+        command("run", recipe, "--data", data_folder() / "emodb", "--out", folder / recipe)
+    for (name, task), layout in itertools.product(_tasks(folder).items(), ("short", "long")):
+        hour, hours = ((*task(folder / f"{layout}-{n}.csv"), "--overwrite") for n in (1, HOURS))
+        one, one_peak = command(*hour, "--jobs", 2)
+        ten, peak = command(*hours, "--jobs", 2)
+        gain = "" if hours[0] == "run" else command(*hours, "--jobs", 1)[0] / ten
+        yield [name, layout, one, ten, ten / one, one_peak, peak, gain]
 
 
 def main() -> None:
-    header = [
-        "Command",
-        "Files",
-        "1 h, s",
-        "10 h, s",
-        "Ratio",
-        "1 h, GB",
-        "10 h, GB",
-        "Second core",
-    ]
+    header = ["command", "files", "1 h, s", "10 h, s", "ratio", "1 h, GB", "10 h, GB", "2nd core"]
     with tempfile.TemporaryDirectory() as scratch:
         write_corpora(Path(scratch))
         print_table(header, _rows(Path(scratch)))

@@ -22,7 +22,7 @@ from speechecoc.xp.graph import trace
 from speechecoc_builtin.learners.svm.rows import Rows
 
 from .svm_tasks import Task, load
-from .timing import best_of, print_table
+from .timing import best_of, print_table, watch
 
 JOBS = 2
 CACHE_MB = 2048
@@ -168,19 +168,16 @@ def calibrated() -> None:
 
 
 def _fit_alone(task: Task) -> Row:
-    import resource
-
     model = ours(task)
     warm_up(model, task)
-    seconds = best_of(lambda: model.fit(task.x, task.y), repeats=1)[0]
+    seconds, peak_bytes = watch(lambda: model.fit(task.x, task.y))
     error = np.mean(model.predict(task.test_x) != task.test_y)
-    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    return [len(task.y), seconds, peak_gb, f"{error:.1%}"]
+    return [len(task.y), seconds, peak_bytes / 1e9, f"{error:.1%}"]
 
 
 def all_frames() -> None:
     """In a process of its own, whose peak memory is then that of this fit."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         row = pool.submit(_fit_alone, load("EmoDB")).result()
     print_table(["all EmoDB frames", "fit, s", "peak memory, GB", "error"], [row])
 

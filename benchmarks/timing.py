@@ -3,8 +3,11 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar
+
+import psutil
 
 Result = TypeVar("Result")
 
@@ -23,6 +26,17 @@ def best_of(
         seconds.append(time.perf_counter() - start)
         if len(seconds) >= repeats or sum(seconds) >= enough_seconds:
             return min(seconds), result
+
+
+def watch(function: Callable[[], object]) -> tuple[float, int]:
+    """Wall time, and the whole process's highest resident memory, sampled every 50 ms."""
+    process, peak, start = psutil.Process(), 0, time.perf_counter()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(function)
+        while wait([running], timeout=0.05).not_done:
+            peak = max(peak, process.memory_info().rss)
+        running.result()
+    return time.perf_counter() - start, peak
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
