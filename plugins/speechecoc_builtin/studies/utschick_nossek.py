@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -250,7 +250,7 @@ def _figure_3(curves: dict[str, dict[int, float]]) -> "Figure":
     axes = figure.subplots()
     # Hollow markers of different shapes keep curves that coincide both visible.
     for marker, (method, curve) in zip("os^vD", curves.items(), strict=True):
-        style = {"marker": marker, "ms": 8, "mfc": "none", "color": _colour(method)}
+        style: dict[str, Any] = {"marker": marker, "ms": 8, "mfc": "none", "color": _colour(method)}
         axes.plot(list(curve), list(curve.values()), label=method, **style)
     axes.axhline(0.5, color="grey", linewidth=0.5)
     axes.set(xlabel="training rows", ylabel="share of runs without error", xlim=(0, None))
