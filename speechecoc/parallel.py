@@ -1,6 +1,8 @@
 """Independent tasks on threads, worker processes or a Dask cluster, through joblib."""
 
+import importlib
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 TASKS_AHEAD = 64
+SLOW_READING_SECONDS = 0.8
 
 _on_cluster = ContextVar("on_cluster", default=False)
 
@@ -31,6 +34,26 @@ def job_count(jobs: int | None) -> int:
 def repays_processes(audio_seconds: float, segments: int) -> bool:
     """Whether this much work gains more from worker processes than their start takes."""
     return audio_seconds > 2400 or segments > 6000
+
+
+@contextmanager
+def workers_starting(jobs: int | None, module: str) -> Iterator[None]:
+    """Around reading a corpus. If that takes long it is large, and idle cores import ``module``."""
+
+    def start() -> None:
+        list(_map(_import, [module] * job_count(jobs), jobs, processes=True))
+
+    timer = threading.Timer(SLOW_READING_SECONDS, start)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
+
+def _import(module: str) -> None:
+    importlib.import_module(module)
 
 
 @contextmanager

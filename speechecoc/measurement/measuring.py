@@ -16,6 +16,7 @@ from ..groups import numbered
 from ..host.protocols import Reader
 from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
 from ..outputs import refuse_existing
+from ..parallel import workers_starting
 from . import normalization, quality
 from .result import Measurements
 from .tracks import track
@@ -55,15 +56,11 @@ def measure(
         if out.suffix.lower() != ".csv" or out.is_dir():
             raise InputError(f"{out}: the table is written as CSV, so name a .csv file")
         refuse_existing([out, out.with_suffix(".html")] if report else [out], overwrite)
-    if not isinstance(corpus, Corpus):
-        if out is not None and out.resolve() == Path(corpus).resolve():
+        if not isinstance(corpus, Corpus) and out.resolve() == Path(corpus).resolve():
             raise InputError(f"{out} is the corpus itself; choose another --out")
-        opened = open_corpus(corpus, None if reader is None else Reader.coerce(reader))
-        if not isinstance(opened, Corpus):
-            raise InputError(f"{corpus} is a table of features; measuring needs recordings")
-        corpus = opened
-
-    measurements = _measure(_selected(corpus, rules), percent, ceiling_hz, jobs)
+    with workers_starting(jobs, __name__):
+        chosen = _selected(corpus if isinstance(corpus, Corpus) else _opened(corpus, reader), rules)
+    measurements = _measure(chosen, percent, ceiling_hz, jobs)
     if out is not None:
         write_csv(out, measurements.header, measurements.blocks())
         if report:
@@ -71,6 +68,13 @@ def measure(
 
             write_report(out.with_suffix(".html"), measurements)
     return measurements
+
+
+def _opened(path: Path | str, reader: Reader | Mapping[str, Any] | str | None) -> Corpus:
+    corpus = open_corpus(path, None if reader is None else Reader.coerce(reader))
+    if not isinstance(corpus, Corpus):
+        raise InputError(f"{path} is a table of features; measuring needs recordings")
+    return corpus
 
 
 def _checked_points(at: Sequence[float]) -> list[float]:

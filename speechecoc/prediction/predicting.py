@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..features.pieces import by_recording
 from ..host.registry import make
 from ..outputs import refuse_existing
+from ..parallel import workers_starting
 from ..runtime import Model, ModelError
 from . import writers
 from .frames import Form, predict_frames
@@ -60,7 +61,8 @@ def predict(
     if task == "table":
         return predict_tables(loaded, paths, target, reader or "table", options or {})
 
-    corpus = _usable(loaded, _read(paths, reader, options or {}))
+    with workers_starting(jobs, __name__):
+        corpus = _usable(loaded, _read(paths, reader, options or {}))
     skipped = list(corpus.skipped)
     grids = {}
     if target is not None and suffix == ".textgrid":

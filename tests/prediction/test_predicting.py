@@ -161,6 +161,7 @@ def test_worker_processes_write_the_same_file(
 ):
     monkeypatch.setattr(pieces, "TASK_SECONDS", (1, 1))
     monkeypatch.setattr(parallel, "TASKS_AHEAD", 1)
+    monkeypatch.setattr(parallel, "SLOW_READING_SECONDS", 0)
     for run, module in ((segment_run, segments), (frame_run, frames)):
         monkeypatch.setattr(module, "repays_processes", lambda *work: True)
         for jobs in (1, 2):
