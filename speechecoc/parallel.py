@@ -1,6 +1,6 @@
 """Independent tasks on threads, worker processes or a Dask cluster, through joblib."""
 
-import importlib
+import operator
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -37,11 +37,19 @@ def repays_processes(audio_seconds: float, segments: int) -> bool:
 
 
 @contextmanager
-def workers_starting(jobs: int | None, module: str) -> Iterator[None]:
-    """Around reading a corpus. If that takes long it is large, and idle cores import ``module``."""
+def workers_starting(jobs: int | None, prepare: Callable[[], None]) -> Iterator[None]:
+    """Around reading a corpus. If that takes long it is large, and idle cores run ``prepare``."""
 
     def start() -> None:
-        list(_map(_import, [module] * job_count(jobs), jobs, processes=True))
+        # Importing joblib gives up Python's lock hundreds of times. At the usual interval, getting
+        # it back from the reader each time would take longer than the reading.
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(1e-4)
+        try:
+            if (count := job_count(jobs)) > 1:
+                list(_map(operator.call, [prepare] * count, jobs, processes=True))
+        finally:
+            sys.setswitchinterval(interval)
 
     timer = threading.Timer(SLOW_READING_SECONDS, start)
     timer.start()
@@ -50,10 +58,6 @@ def workers_starting(jobs: int | None, module: str) -> Iterator[None]:
     finally:
         timer.cancel()
         timer.join()
-
-
-def _import(module: str) -> None:
-    importlib.import_module(module)
 
 
 @contextmanager

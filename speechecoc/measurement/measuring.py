@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from ..corpus.records import Corpus, Skipped
 from ..errors import InputError, listed
 from ..groups import numbered
 from ..host.protocols import Reader
+from ..host.registry import make
 from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
 from ..outputs import refuse_existing
 from ..parallel import workers_starting
@@ -58,16 +61,25 @@ def measure(
         refuse_existing([out, out.with_suffix(".html")] if report else [out], overwrite)
         if not isinstance(corpus, Corpus) and out.resolve() == Path(corpus).resolve():
             raise InputError(f"{out} is the corpus itself; choose another --out")
-    with workers_starting(jobs, __name__):
+    with workers_starting(jobs, partial(_prepare, report and out is not None)):
         chosen = _selected(corpus if isinstance(corpus, Corpus) else _opened(corpus, reader), rules)
     measurements = _measure(chosen, percent, ceiling_hz, jobs)
-    if out is not None:
-        write_csv(out, measurements.header, measurements.blocks())
-        if report:
-            from .report import write_report
+    if out is not None and report:
+        from .report import write_with_report
 
-            write_report(out.with_suffix(".html"), measurements)
+        write_with_report(out, measurements, jobs)
+    elif out is not None:
+        write_csv(out, measurements.header, measurements.blocks())
     return measurements
+
+
+def _prepare(report: bool) -> None:
+    """Import what a worker will need."""
+    make("extractor", "formant_candidates")
+    import_module("scipy.fft")
+    import_module("scipy.linalg")
+    if report:
+        import_module(".report", __package__)
 
 
 def _opened(path: Path | str, reader: Reader | Mapping[str, Any] | str | None) -> Corpus:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,7 @@ def predict(
     if task == "table":
         return predict_tables(loaded, paths, target, reader or "table", options or {})
 
-    with workers_starting(jobs, __name__):
+    with workers_starting(jobs, partial(_prepare, file)):
         corpus = _usable(loaded, _read(paths, reader, options or {}))
     skipped = list(corpus.skipped)
     grids = {}
@@ -84,6 +85,10 @@ def predict(
             target, results, loaded.labels
         )
     return skipped
+
+
+def _prepare(model: Path) -> None:
+    open_model(model)
 
 
 def _read(paths: list[Path], reader: str | None, options: Mapping[str, Any]) -> Corpus:

@@ -29,6 +29,8 @@ class Section:
     """By caption; the first row is the header."""
     figures: dict[str, "Figure"] = field(default_factory=dict)
     """By caption."""
+    drawings: dict[str, str] = field(default_factory=dict)
+    """Figures that are already SVG."""
 
 
 def write_page(
@@ -37,8 +39,8 @@ def write_page(
     """Write the page and, given a folder, each figure as an SVG file too."""
     import jinja2
 
-    def embed(figure: "Figure", caption: str) -> str:
-        svg = _svg(figure)
+    def embed(figure: "Figure | str", caption: str) -> str:
+        svg = figure if isinstance(figure, str) else as_svg(figure)
         if figure_folder is not None:
             name = "-".join(re.findall(r"[a-z0-9]+", caption.split(":")[0].lower())[:8])
             write_text(figure_folder / f"{name}.svg", svg)
@@ -50,7 +52,7 @@ def write_page(
     write_text(path, environment.get_template("page.html").render(title=title, sections=sections))
 
 
-def _svg(figure: "Figure") -> str:
+def as_svg(figure: "Figure") -> str:
     from matplotlib.artist import Artist
     from matplotlib.axis import Axis
     from matplotlib.text import Text

@@ -1,3 +1,5 @@
+import base64
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +8,8 @@ import pytest
 import soundfile
 
 import speechecoc as se
-from speechecoc.measurement import tracks
+from speechecoc import parallel
+from speechecoc.measurement import report, tracks
 from speechecoc_builtin.readers.source_filter import synthesise
 from speechecoc_builtin.readers.synthetic import VOWELS_HZ
 
@@ -178,3 +181,19 @@ def test_hillenbrands_measurements_are_reproduced(data):
     tokens = both.assign(off=off.any(axis=1)).groupby("audio")[["off", "flag"]].max()
     assert tokens.flag.mean() <= 0.1
     assert tokens.flag[tokens.off].mean() >= 0.6
+
+
+def test_worker_processes_draw_the_same_report(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "repays_processes", lambda *work: True)
+    monkeypatch.setattr(report, "PANELS", 2)
+    monkeypatch.setattr(parallel, "SLOW_READING_SECONDS", 0)
+    pages = []
+    for jobs in (1, 2):
+        se.measure(corpus, out=tmp_path / f"{jobs}.csv", jobs=jobs)
+        page = (tmp_path / f"{jobs}.html").read_text(encoding="utf-8")
+        images = [base64.b64decode(text) for text in re.findall(r'base64,([^"]+)', page)]
+        # Matplotlib gives its shapes random ids.
+        pages.append([re.sub(rb'[#"][a-z]\w*[0-9a-f]{10}', b"", image) for image in images])
+    assert len(pages[0]) == 3
+    assert pages[0] == pages[1]
+    assert (tmp_path / "1.csv").read_bytes() == (tmp_path / "2.csv").read_bytes()
