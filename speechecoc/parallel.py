@@ -1,16 +1,18 @@
 """Independent tasks on threads, worker processes or a Dask cluster, through joblib."""
 
 import operator
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from .errors import InputError
-from .host.local import load_plugin
+from .host.local import adopt_plugins
 from .host.registry import registry
 
 Item = TypeVar("Item")
@@ -114,34 +116,39 @@ def _map(
         return_as="list" if remote else "generator",
         batch_size=1,
     )
-    files = _PluginFiles(registry().files)
+    setting = _Setting(dict(registry().files), Path.cwd() if processes and not remote else None)
     # joblib does not wait for a slow reader of its results, which would then fill the memory.
     wave = len(items) if remote else TASKS_AHEAD * job_count(jobs)
     with parallel:
         for first in range(0, len(items), max(wave, 1)):
-            tasks = (_Task(files, function, item) for item in items[first : first + wave])
+            tasks = (_Task(setting, function, item) for item in items[first : first + wave])
             yield from parallel(joblib.delayed(task)() for task in tasks)
 
 
-class _PluginFiles:
-    """Unpickling this loads the files, before the objects pickled after it need their classes."""
+@dataclass
+class _Setting:
+    """The caller's plugin files and working folder. A worker may still have an earlier job's.
 
-    def __init__(self, files: list[Path]) -> None:
-        self.files = files
+    Unpickling puts them in place, before the objects pickled after it need their classes.
+    """
+
+    files: dict[Path, bytes]
+    folder: Path | None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_files, (self.files,)
+        return _enter, (self.files, self.folder)
 
 
-def _load_files(files: list[Path]) -> _PluginFiles:
-    for file in files:
-        load_plugin(file)
-    return _PluginFiles(files)
+def _enter(files: dict[Path, bytes], folder: Path | None) -> _Setting:
+    if folder is not None:
+        os.chdir(folder)
+    adopt_plugins(files)
+    return _Setting(files, folder)
 
 
 class _Task:
-    def __init__(self, files: _PluginFiles, function: Callable[[Any], Any], item: Any) -> None:
-        self.files, self.function, self.item = files, function, item
+    def __init__(self, setting: _Setting, function: Callable[[Any], Any], item: Any) -> None:
+        self.setting, self.function, self.item = setting, function, item
 
     def __call__(self) -> Any:
         return self.function(self.item)

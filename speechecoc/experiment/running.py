@@ -51,6 +51,8 @@ def run(
     if folder is not None:
         refuse_used_folder(folder, overwrite)
     path = _corpus_path(options, data, folder, overwrite)
+    if path is not None and scheduler is not None:
+        path = path.absolute()  # A cluster's workers have their own working folders.
     result: Result
     with cluster(scheduler):
         if options.study is not None:

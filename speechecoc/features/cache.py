@@ -5,10 +5,11 @@ import hashlib
 import inspect
 import io
 import os
+import time
 import uuid
 import zlib
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 
 from ..corpus.records import Recording
 from ..host.description import plugins_in
+from ..host.plugin import IMPORTED_AT
 from ..host.registry import registry
 from ..outputs import atomic, write_text
 
@@ -100,17 +102,21 @@ class Cache:
         if limit_gb() == 0:
             return None
         host = Path(__file__).parents[1]
-        parts: list[object] = [settings, *(_digest(host / name) for name in ("xp", "features"))]
-        parts.append(_digest(host / "corpus" / "audio.py"))
+        sources = dict.fromkeys([host / "xp", host / "features", host / "corpus" / "audio.py"])
+        parts: list[object] = [settings]
         for plugin in plugins_in(extractors):
             module = inspect.getmodule(type(plugin))
             file = getattr(module, "__file__", None)
             if module is None or file is None or "<locals>" in type(plugin).__qualname__:
                 return None
+            sources[Path(file).parent if module.__package__ else Path(file)] = None
             entry = registry().entry_of(plugin)
-            source = _digest(Path(file).parent if module.__package__ else Path(file))
-            parts += [source, entry and entry.owner, joblib.hash(plugin)]
-        return cls(cache_folder(), repr(parts).encode())
+            parts += [entry and entry.owner, joblib.hash(plugin)]
+        digests = [_digest(source) for source in sources]
+        if None in digests:
+            return None
+        parts += digests
+        return cls(cache_folder().absolute(), repr(parts).encode())
 
     def entry(self, recording: Recording, bounds: NDArray[Any]) -> Path:
         digest = _audio_digest(recording.path, self.run).copy()
@@ -142,8 +148,11 @@ def _audio_digest(path: Path, run: uuid.UUID) -> Any:
         return hashlib.file_digest(file, "sha256")
 
 
-@cache
-def _digest(source: Path) -> str:
-    """Of a source file, or a package's, as it was when this process first used it."""
+def _digest(source: Path) -> str | None:
+    """Of a source file, or a package's. ``None`` if the code that runs may be another version."""
+    if source in registry().files:
+        return hashlib.sha256(registry().files[source]).hexdigest()
     files = sorted(source.rglob("*.py")) if source.is_dir() else [source]
+    if any(IMPORTED_AT < file.stat().st_mtime <= time.time() for file in files):
+        return None
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

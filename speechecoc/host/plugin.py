@@ -3,12 +3,16 @@
 import copy
 import dataclasses
 import inspect
+import time
 import typing
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Self, dataclass_transform
 
 from ..errors import InputError, did_you_mean
+
+IMPORTED_AT = time.time()
+"""No plugin class is older, so a file that has not changed since holds the code that runs."""
 
 
 @dataclass_transform(kw_only_default=True)

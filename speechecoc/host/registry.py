@@ -61,8 +61,8 @@ class Registry:
         self._manager.add_hookspecs(hookspecs)
         self._lock = threading.RLock()
         self._entries: list[Entry] = []
-        self.files: list[Path] = []
-        """The local plugin files, which worker processes load too."""
+        self.files: dict[Path, bytes] = {}
+        """The source of the local plugin files, which worker processes run too."""
         self.broken: dict[str, str] = {}
         """What failed to load, and why."""
         # This project's own entry points come first, so that a search can stop before the others.

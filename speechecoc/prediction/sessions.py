@@ -13,11 +13,11 @@ def open_model(path: Path, threads: int = 1) -> Model:
         raise InputError(f"{path}: no such model file")
     status = path.stat()
     try:
-        return _open(path, threads, status.st_mtime_ns, status.st_size)
+        return _open(path, threads, (status.st_ino, status.st_mtime_ns, status.st_size))
     except ModelError as error:
         raise InputError(str(error)) from None
 
 
 @lru_cache(1)
-def _open(path: Path, threads: int, modified: int, size: int) -> Model:
+def _open(path: Path, threads: int, version: object) -> Model:
     return Model(path, threads)

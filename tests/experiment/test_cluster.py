@@ -28,7 +28,7 @@ def register_extractors(register):
 """
 
 ON_CLUSTER = """
-import pathlib, sys
+import os, pathlib, sys
 import distributed
 import speechecoc as se
 
@@ -40,6 +40,8 @@ if __name__ == "__main__":
     (folder / "armed").touch()
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
+        os.chdir(pathlib.Path(manifest).parent)
+        manifest = pathlib.Path(manifest).name
         remote = se.run(recipe, manifest, settings=settings, scheduler=cluster.scheduler_address)
     assert not (folder / "armed").exists(), "no worker died"
     assert remote.predictions.equals(local.predictions)

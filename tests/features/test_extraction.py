@@ -1,4 +1,7 @@
+import importlib
+import os
 import shutil
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -105,6 +108,33 @@ def test_only_changed_audio_or_options_are_extracted_again(segments, computed):
     extract_segments(mfcc(), segments, RATE)
     assert computed == [path.name]
     assert extract_segments(mfcc(coefficients=5), segments, RATE)[0].shape[1] == 15
+
+
+def test_a_plugin_that_is_edited_and_reloaded_is_extracted_again(segments, tmp_path, monkeypatch):
+    def write(scale):
+        file.write_text(
+            "import speechecoc as se\n"
+            "class Scaled(se.SegmentExtractor):\n"
+            "    def segments(self, xp, audio, segments, rate):\n"
+            f"        return xp.astype(segments * 0 + {scale}, xp.float32)\n",
+            encoding="utf-8",
+        )
+
+    def extracted():
+        return extract_segments(module.Scaled(), segments, RATE)[0].mean()
+
+    file = tmp_path / "scaled.py"
+    write(1)
+    os.utime(file, (1e9, 1e9))
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("scaled")
+    assert extracted() == 1 and len(cache.entries()) == 6
+    write(20)
+    assert extracted() == 1
+    importlib.reload(module)
+    assert extracted() == 20
+    monkeypatch.setattr(cache, "IMPORTED_AT", time.time())  # Python is restarted.
+    assert extracted() == 20 and len(cache.entries()) == 12
 
 
 def test_damaged_and_lost_entries_are_extracted_again(segments, computed):

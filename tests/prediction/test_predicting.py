@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import kaldiio
@@ -154,6 +155,21 @@ def test_input_with_nothing_usable_is_refused_with_its_cause(
     model = (frame_run if recipe == "frames" else tmp_path) / "model.onnx"
     with pytest.raises(se.InputError, match=r"nothing could be classified\n  phone\.wav: sampled"):
         se.predict(model, [tmp_path / "phone.wav"], tmp_path / "out.ctm")
+
+
+def test_a_model_is_not_mistaken_for_another_of_its_name_size_and_time(
+    segment_run, talkers, tmp_path, monkeypatch
+):
+    content = (segment_run / "model.onnx").read_bytes()
+    for name, written in (("good", content), ("bad", bytes(len(content)))):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "model.onnx").write_bytes(written)
+        os.utime(tmp_path / name / "model.onnx", (0, 0))  # As some archives leave it.
+    monkeypatch.chdir(tmp_path / "good")
+    se.predict("model.onnx", [talkers], "out.csv")
+    monkeypatch.chdir(tmp_path / "bad")
+    with pytest.raises(se.InputError, match="damaged"):
+        se.predict("model.onnx", [talkers], "out.csv")
 
 
 def test_worker_processes_write_the_same_file(

@@ -30,7 +30,7 @@ def audio_entry(entry: str, folder: Path) -> se.Recording:
         raise se.InputError("audio inside a Kaldi archive is not read; write it out with wav-copy")
     written = written.replace("\\", "/")
     # Kaldi's paths start from the recipe's folder, which is usually two above data/train.
-    places = [folder, *list(folder.absolute().parents)[:3], Path()]
+    places = [folder, *list(folder.absolute().parents)[:3], Path.cwd()]
     path = next(
         (place / written for place in places if _is_file(place / written)), folder / written
     )
