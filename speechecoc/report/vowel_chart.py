@@ -12,9 +12,9 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import IdentityTransform
 from numpy.typing import ArrayLike
 
-# Okabe and Ito's colours, which stay apart under colour blindness. Beyond seven classes the
-# marker changes too, and every class is named on the chart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
+# Okabe and Ito's colours stay apart under colour blindness. Tol's wine replaces their yellow, which
+# is lost on white. Beyond eight classes the marker changes too, and every class is named.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444", "#882255")
 MARKERS = "o^sDvP"
 NAME_POINTS = 14
 
