@@ -34,7 +34,7 @@ def adopt_plugins(files: dict[Path, bytes]) -> None:
 
 
 def _run(file: str | PathLike[str], path: Path, source: bytes) -> None:
-    name = f"speechecoc_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:12]}"
+    name = f"speechecoc_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None:
         raise InputError(f"{file}: a plugin file must end in .py")
