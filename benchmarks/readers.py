@@ -10,7 +10,7 @@ import soundfile
 
 from speechecoc.corpus.checking import check_segments
 from speechecoc.corpus.opening import open_corpus
-from speechecoc.corpus.records import Corpus
+from speechecoc.host.records import Corpus
 
 from .timing import best_of, print_table
 

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .ecoc.examples import Examples, LazyRows
+from .base.errors import InputError, did_you_mean
+from .base.groups import members
 from .ecoc.matrix import build_code
 from .ecoc.model import Columns, Model
 from .ecoc.training import score_rows
-from .errors import InputError, did_you_mean
 from .features.chain import fit_chain
-from .groups import members
+from .host.examples import Examples, LazyRows
 from .host.protocols import (
     Code,
     Decoder,

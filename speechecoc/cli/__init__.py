@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .cache import cache
 from .inspect import inspect
 from .measure import measure

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .options import Jobs, Overwrite, PluginFiles, ReaderName, ReaderSettings, reader_options
 from .printing import inline, print_skipped
 

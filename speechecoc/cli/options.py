@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import InputError
+from ..base.errors import InputError
 
 
 def _load_plugins(files: list[Path] | None) -> list[Path] | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from ..errors import listed
+from ..base.errors import listed
 
 SHOWN_SKIPS = 10
 SHOWN_ITEMS = 120

@@ -13,10 +13,10 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..limits import MAX_RECORDING_HOURS
+from ..base.errors import InputError
+from ..base.limits import MAX_RECORDING_HOURS
+from ..host.records import Recording
 from .mp3 import length_is_guessed
-from .records import Recording
 
 BLOCK_SAMPLES = 2**18
 # Float files may overshoot full scale a little. Far above it, they hold integers' values.

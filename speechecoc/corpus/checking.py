@@ -7,9 +7,9 @@ from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
-from ..errors import InputError, listed
+from ..base.errors import InputError, listed
+from ..host.records import Corpus, Recording, Segment, Skipped
 from .audio import audio_info, check_channel
-from .records import Corpus, Recording, Segment, Skipped
 
 # Aligners round the last boundary up to a whole frame, which may be 30 ms.
 ROUNDING_SECONDS = 0.03
@@ -27,14 +27,14 @@ def check_segments(corpus: Corpus) -> Corpus:
                 skipped.append(Skipped.of(segment, checked))
             else:
                 segments.append(checked)
-    utterances = {}
+    utterances = []
     known = {(item.file, item.start, item.end) for item in skipped}
-    for key, utterance in corpus.utterances.items():
-        checked = _within(utterance, length(utterance.recording))
+    for utterance in corpus.utterances:
+        checked = _within(utterance.as_segment(), length(utterance.recording))
         if not isinstance(checked, str):
-            utterances[key] = checked
+            utterances.append(replace(utterance, start=checked.start, end=checked.end))
         elif (utterance.recording.name, utterance.start, utterance.end) not in known:
-            skipped.append(Skipped.of(utterance, f"utterance {key}: {checked}"))
+            skipped.append(Skipped.of(utterance, f"utterance {utterance.id}: {checked}"))
     return replace(corpus, segments=segments, skipped=skipped, utterances=utterances)
 
 

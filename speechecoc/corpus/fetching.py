@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..features.cache import cache_folder
 
 TIMEOUT_SECONDS = 30

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
-from ..errors import InputError, listed
+from ..base.errors import InputError, listed
 from ..host.plugin import Plugin
 from . import alphabets
 from .alphabets import Alphabet

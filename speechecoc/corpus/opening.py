@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import cast
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..host.protocols import Reader
+from ..host.records import Corpus, Table
 from ..host.registry import PROJECT, Entry, registry
 from .checking import nothing_usable
-from .records import Corpus, Table
 
 # These take any audio and any table, so they give way to a reader that knows more.
 BARE_AUDIO, ANY_TABLE = "audio", "table"
@@ -17,6 +17,8 @@ def open_corpus(path: Path | str, reader: Reader | None = None) -> Corpus | Tabl
     """The corpus or table at ``path``. Without ``reader``, the layout is recognised."""
     path = Path(path)
     corpus = (reader or _load(recognise(path))()).read(path)
+    if isinstance(corpus, Corpus) and not corpus.segments:
+        corpus.segments = [s for u in corpus.utterances for s in u.segments or [u.as_segment()]]
     if isinstance(corpus, Corpus) and not corpus.segments:
         raise nothing_usable(f"{path}: no usable segments", corpus.skipped)
     return corpus

@@ -9,13 +9,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..host.protocols import Reader
+from ..host.records import Corpus, Recording, Skipped, Table, Tier
 from ..host.registry import make, registry
 from .audio import audio_info, stream_audio
 from .checking import cause_of, check_segments
 from .opening import recognise
-from .records import Corpus, Recording, Skipped, Table, Tier
 
 
 def summarise(

@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from ..features.pieces import by_recording
+from ..host.records import Corpus, Recording, Segment
 from .audio import audio_info
-from .records import Corpus, Recording, Segment
 
 
 def utterances_of(corpus: Corpus) -> dict[str, Segment]:
@@ -15,11 +15,11 @@ def utterances_of(corpus: Corpus) -> dict[str, Segment]:
     They are the corpus's own utterances, or else its whole recordings.
     """
     recordings = list(by_recording(corpus.segments))
-    if not corpus.utterances:
+    if not any(utterance.id for utterance in corpus.utterances):
         ids = zip(recording_ids(recordings), recordings, strict=True)
         return {key: Segment(each, end=audio_info(each.path).seconds) for key, each in ids}
-    named = list(corpus.utterances.items())
-    owned = by_recording(corpus.utterances.values())
+    named = [(each.id or "", each.as_segment()) for each in corpus.utterances]
+    owned = by_recording(segment for _, segment in named)
     return dict(named[index] for recording in recordings for index in owned.get(recording, []))
 
 

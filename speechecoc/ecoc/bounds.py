@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..host.examples import Examples
 from ..host.protocols import Decoder
 from ..xp import NUMPY
 from .distortion import DistortionDecoder, HammingDecoder, MarginDecoder
-from .examples import Examples
 from .matrix import is_all_pairs, is_one_vs_all
 
 # Differences smaller than this share of the values compared are rounding.

@@ -19,12 +19,12 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from ..errors import InputError, did_you_mean
+from ..base.errors import InputError, did_you_mean
+from ..host.examples import Examples
 from ..host.plugin import checked_copy, with_named_plugins
 from ..host.protocols import Code, Decoder, Learner
 from ..xp import Array, Namespace, NumpyNamespace
 from .bounds import Bounds, error_bounds
-from .examples import Examples
 from .matrix import build_code
 from .model import Columns, check_decoding
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError
+from ..base.errors import InputError
+from ..host.examples import Examples
 from ..xp import Array, Namespace
-from .examples import Examples
 
 
 @dataclass(frozen=True)

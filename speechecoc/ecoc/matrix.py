@@ -1,4 +1,4 @@
-"""Code matrices: the user's own, and the checks that every one must pass."""
+"""The checks that every code matrix must pass."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,22 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..base.errors import InputError
+from ..base.limits import MAX_CLASSES, MAX_COLUMNS
+from ..host.examples import Examples
 from ..host.protocols import Code
-from ..limits import MAX_CLASSES, MAX_COLUMNS
-from .examples import Examples
-
-
-class GivenCode(Code):
-    """A matrix written out, with a row per class in sorted order."""
-
-    rows: Any
-
-    def matrix(self, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
-        try:
-            return np.asarray(self.rows, dtype=float)
-        except ValueError:
-            raise InputError("a code matrix needs rows of equal length, of -1, 0 and +1") from None
+from ..host.protocols import GivenCode as GivenCode  # Pickled classifiers look for it here.
 
 
 def build_code(code: Code, classes: Sequence[str], examples: Examples) -> NDArray[Any]:

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError
+from ..base.errors import InputError
+from ..host.examples import Examples
 from ..host.protocols import Decoder, Learner, Scorer
 from ..xp import NUMPY, Array, Namespace
 from .calibration import Calibration
 from .decision import Decision
-from .examples import Examples
 from .training import HELD_OUT_ROWS, fit_scorer, held_out_scores, inner_splits, score_rows
 
 DECODER_FOLDS = 3

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..host.examples import Examples
 from ..host.protocols import Learner, Scorer
 from ..xp import NumpyNamespace
-from .examples import Examples
 from .matrix import two_sided
 
 # With more rows than this, one held-out part has enough for a decoder or a calibration.

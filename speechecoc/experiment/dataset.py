@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.groups import numbered
 from ..corpus.labels import Labels
-from ..corpus.records import Segment, Skipped
-from ..ecoc.examples import Examples
-from ..groups import numbered
+from ..host.examples import Examples
+from ..host.records import Segment, Skipped
 
 if TYPE_CHECKING:
     from ..export.fronts import Front

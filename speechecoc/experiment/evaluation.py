@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.threads import single_threaded_blas
 from ..ecoc.training import CROSS_VALIDATION_ROWS, HELD_OUT_ROWS
-from ..parallel import map_tasks
+from ..host.parallel import map_tasks
 from ..pipeline import REFUSED, Pipeline, Trained
 from ..recipe.schema import Recipe
-from ..threads import single_threaded_blas
 from .search import Candidate, choose
 from .splits import Splits
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.records import Segment
 from ..export.fronts import FrameFront, SegmentFront
 from ..export.model_file import ALL_FRAMES, build_model, check_parity
 from ..features.extraction import margin_samples
 from ..features.pieces import by_recording, cut, join, sample_bounds
 from ..host.description import describe, plugins_in
 from ..host.protocols import Code, Reader
+from ..host.records import Segment
 from ..host.registry import PROJECT, registry
 from ..pipeline import Pipeline, speaker_statistics
 from ..recipe.schema import Recipe

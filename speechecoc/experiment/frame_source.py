@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus.checking import nothing_usable
-from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import utterances_of
-from ..ecoc.examples import Examples, LazyRows
 from ..ecoc.matrix import require_classes
 from ..export.fronts import FrameFront
 from ..features.extraction import extract_frames
 from ..features.frames import FrameFeatures
 from ..features.pieces import by_recording, sample_bounds
+from ..host.examples import Examples, LazyRows
 from ..host.protocols import FrameTransform
+from ..host.records import Corpus, Segment, Skipped
 from ..recipe.schema import Recipe
 from ..xp import NUMPY
 from .dataset import Dataset, Items, Utterances

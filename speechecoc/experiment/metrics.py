@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.records import Skipped
 from ..host.description import describe, plugins_in
+from ..host.records import Skipped
 from ..host.registry import registry
 from ..recipe.schema import Recipe
 from .dataset import Dataset

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..columns import Block, blocks_of, data_frame, named, write_csv
+from ..base.columns import Block, blocks_of, data_frame, named, write_csv
+from ..base.outputs import atomic, refuse_existing, write_text
 from ..export.fronts import FrameFront, TableFront
 from ..host.protocols import StudyResult
-from ..outputs import atomic, refuse_existing, write_text
 from ..recipe.schema import Recipe
 from ..report.page import Section, write_page
 from .dataset import Dataset

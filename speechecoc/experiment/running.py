@@ -9,12 +9,12 @@ from typing import Any
 import joblib
 import numpy as np
 
-from ..corpus.records import Corpus, Table
-from ..errors import InputError
+from ..base.errors import InputError
+from ..base.outputs import refuse_existing
 from ..features.cache import cache_folder
+from ..host.parallel import cluster, job_count
 from ..host.protocols import FrameTransform
-from ..outputs import refuse_existing
-from ..parallel import cluster, job_count
+from ..host.records import Corpus, Table
 from ..recipe.loading import load_recipe
 from ..recipe.schema import Recipe
 from .dataset import Dataset

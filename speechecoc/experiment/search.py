@@ -9,11 +9,11 @@ import joblib
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ecoc.examples import Examples
+from ..base.threads import map_threads
 from ..ecoc.training import CROSS_VALIDATION_ROWS, inner_splits
+from ..host.examples import Examples
 from ..pipeline import Trained
 from ..recipe.schema import Recipe
-from ..threads import map_threads
 
 
 @dataclass(frozen=True)

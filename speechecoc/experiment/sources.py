@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.errors import InputError
 from ..corpus.audio import audio_info
 from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
-from ..corpus.records import Corpus, Segment, Skipped, Table
-from ..ecoc.examples import Examples
 from ..ecoc.matrix import require_classes
-from ..errors import InputError
 from ..export.fronts import SegmentFront, TableFront
 from ..features.extraction import extract_segments
 from ..features.pooled import SideBySide
+from ..host.examples import Examples
 from ..host.protocols import SpeakerTransform
+from ..host.records import Corpus, Segment, Skipped, Table
 from ..recipe.schema import Recipe
 from .dataset import Dataset, Items, class_indices
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ecoc.examples import Examples
+from ..base.errors import InputError, did_you_mean
 from ..ecoc.training import assign_folds
-from ..errors import InputError, did_you_mean
+from ..host.examples import Examples
 from ..recipe.schema import EvaluationSection
 from .dataset import Dataset
 

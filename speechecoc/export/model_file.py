@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..pipeline import Pipeline
 from ..runtime import FORMAT, Model
 from ..xp import NUMPY

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.errors import InputError
 from ..corpus.checking import cause_of
-from ..corpus.records import Recording
-from ..errors import InputError
+from ..host.records import Recording
 from .pieces import cut, join
 
 BLOCK_SEGMENTS = 64

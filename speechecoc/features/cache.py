@@ -17,11 +17,11 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from ..corpus.records import Recording
+from ..base.outputs import atomic, write_text
 from ..host.description import plugins_in
 from ..host.plugin import IMPORTED_AT
+from ..host.records import Recording
 from ..host.registry import registry
-from ..outputs import atomic, write_text
 
 DEFAULT_LIMIT_GB = 5.0
 SUFFIX = ".features"

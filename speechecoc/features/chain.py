@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..ecoc.examples import Examples, LazyRows
+from ..host.examples import Examples, LazyRows
 from ..host.protocols import Mapping, RowTransform
 from ..xp import NUMPY, Array, Namespace
 

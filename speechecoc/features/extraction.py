@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.errors import InputError
+from ..base.threads import single_threaded_blas
 from ..corpus.checking import cause_of
-from ..corpus.records import Recording, Segment, Skipped
-from ..errors import InputError
+from ..host.parallel import map_tasks, repays_processes
 from ..host.protocols import SegmentExtractor
-from ..parallel import map_tasks, repays_processes
-from ..threads import single_threaded_blas
+from ..host.records import Recording, Segment, Skipped
 from ..xp import NUMPY
 from . import cache
 from .batches import map_segments

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus.audio import audio_info, stream_audio
-from ..corpus.records import Recording, Segment
+from ..host.records import Recording, Segment
 
 Item = TypeVar("Item")
 

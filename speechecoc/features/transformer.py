@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from ..base.errors import InputError
+from ..base.threads import map_threads
 from ..corpus.audio import MAX_PEAK, MIN_RATE_HZ
 from ..corpus.checking import check_segments
-from ..corpus.records import Corpus, Recording, Segment
-from ..errors import InputError
 from ..host.plugin import checked_copy, with_named_plugins
 from ..host.protocols import Extractor, FrameExtractor, Pooling
-from ..threads import map_threads
+from ..host.records import Corpus, Recording, Segment
 from ..xp import NUMPY
 from .batches import BLOCK_SEGMENTS
 from .extraction import extract_segments, margin_samples

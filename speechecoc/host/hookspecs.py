@@ -14,6 +14,9 @@ hookimpl = pluggy.HookimplMarker("speechecoc")
 
 Register: TypeAlias = Callable[[str, type | str], None]
 
+KINDS = ("reader", "extractor", "pooling", "transform", "learner", "code", "decoder", "study")
+"""In the order of the flow. Each has a hook below, and a base class of its name."""
+
 
 @hookspec
 def register_readers(register: Register) -> None:
@@ -22,7 +25,7 @@ def register_readers(register: Register) -> None:
 
 @hookspec
 def register_extractors(register: Register) -> None:
-    """Features from audio: subclasses of ``FrameExtractor`` or ``SegmentExtractor``."""
+    """Features from audio: ``FrameExtractor``, ``SegmentExtractor`` or ``UtteranceExtractor``."""
 
 
 @hookspec

@@ -8,7 +8,7 @@ import traceback
 from os import PathLike
 from pathlib import Path
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .registry import Owner, cause, registry
 
 _adopting = threading.Lock()

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Self, dataclass_transform
 
-from ..errors import InputError, did_you_mean
+from ..base.errors import InputError, did_you_mean
+from .registry import make
 
 IMPORTED_AT = time.time()
 """No plugin class is older, so a file that has not changed since holds the code that runs."""
@@ -71,8 +72,6 @@ class Plugin:
     @classmethod
     def coerce(cls, value: Any) -> Self:
         """A plugin of this kind from a name, a table with ``name`` and options, or an instance."""
-        from .registry import make
-
         if isinstance(value, str):
             value = make(cls.kind, value)
         elif isinstance(value, Mapping):

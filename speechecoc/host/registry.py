@@ -14,10 +14,9 @@ from typing import Any
 
 import pluggy
 
-from ..errors import InputError, did_you_mean
+from ..base.errors import InputError, did_you_mean
 from . import hookspecs
-from .plugin import Plugin
-from .protocols import KINDS
+from .hookspecs import KINDS
 
 PROJECT = "speechecoc"
 HOOKS = {f"register_{kind.replace('y', 'ie')}s": kind for kind in KINDS}
@@ -38,7 +37,7 @@ class Entry:
     owner: Owner
     target: type | str
 
-    def load(self) -> type[Plugin]:
+    def load(self) -> type[Any]:
         title = f"the {self.kind} '{self.name}' from {self.owner.name}"
         try:
             found = (
@@ -46,9 +45,9 @@ class Entry:
             )
         except (Exception, SystemExit) as error:
             raise InputError(f"{title} failed to load: {cause(error)}") from error
-        base = KINDS[self.kind]
-        if not (isinstance(found, type) and issubclass(found, base)):
-            raise InputError(f"{title} must be a subclass of speechecoc.{base.__name__}")
+        is_plugin = isinstance(found, type) and hasattr(found, "from_options")
+        if not is_plugin or getattr(found, "kind", None) != self.kind:
+            raise InputError(f"{title} must be a subclass of speechecoc.{self.kind.title()}")
         if inspect.isabstract(found):
             missing = " and ".join(sorted(vars(found)["__abstractmethods__"]))
             raise InputError(f"{title} must define {missing}")
@@ -148,7 +147,7 @@ class Registry:
             f" {who} failed to load: {why.rstrip('.')}." for who, why in self.broken.items()
         )
 
-    def entry_of(self, plugin: Plugin) -> Entry | None:
+    def entry_of(self, plugin: object) -> Entry | None:
         """Under which name this object's class is registered, if it is."""
         cls = type(plugin)
         targets = (cls, f"{cls.__module__}:{cls.__qualname__}")

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from ..corpus.records import Segment
 from ..features.pieces import by_recording, cut, sample_bounds
+from ..host.records import Segment
 from ..report.page import as_svg
 from ..report.vowel_chart import COLOURS, draw_vowel_chart
 from .tracks import RATE

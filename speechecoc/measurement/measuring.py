@@ -8,18 +8,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..columns import write_csv
+from ..base.columns import write_csv
+from ..base.errors import InputError, listed
+from ..base.groups import numbered
+from ..base.limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
+from ..base.outputs import refuse_existing
 from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
-from ..corpus.records import Corpus, Skipped
-from ..errors import InputError, listed
-from ..groups import numbered
+from ..host.parallel import workers_starting
 from ..host.protocols import Reader
+from ..host.records import Corpus, Skipped
 from ..host.registry import make
-from ..limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
-from ..outputs import refuse_existing
-from ..parallel import workers_starting
 from . import normalization, quality
 from .result import Measurements
 from .tracks import track

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..groups import members
+from ..base.groups import members
 
 FEWEST_LABELS = 3
 """With fewer different vowels, a speaker's statistics describe the vowels and not the speaker."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..groups import members
+from ..base.groups import members
 from .tracks import CORE, Tracks
 
 FLAGGED_SHARE = 0.1

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import write_csv
-from ..groups import members
-from ..parallel import map_tasks, repays_processes
+from ..base.columns import write_csv
+from ..base.groups import members
+from ..host.parallel import map_tasks, repays_processes
 from ..report.page import Section, write_page
 from .figures import Speaker, Token, draw_speakers, draw_tokens
 from .result import Measurements

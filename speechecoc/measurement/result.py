@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..columns import Block, blocks_of, data_frame
-from ..corpus.records import Segment, Skipped
+from ..base.columns import Block, blocks_of, data_frame
 from ..features.scales import bark, mel
+from ..host.records import Segment, Skipped
 from ..xp import NUMPY
 from .tracks import VALUES, Tracks
 

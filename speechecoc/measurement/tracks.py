@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus.records import Segment, Skipped
+from ..base.groups import group_means, members
 from ..features.extraction import extract_segments
 from ..features.pooled import Pooled, SideBySide
-from ..groups import group_means, members
+from ..host.records import Segment, Skipped
 from ..host.registry import make
 
 RATE = 16_000

@@ -9,12 +9,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.errors import InputError
 from ..corpus.checking import cause_of
-from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import utterances_of
-from ..errors import InputError
 from ..features.pieces import by_recording, cut, in_tasks, sample_bounds
-from ..parallel import job_count, map_tasks, repays_processes
+from ..host.parallel import job_count, map_tasks, repays_processes
+from ..host.records import Corpus, Segment, Skipped
 from ..runtime import Model
 from .results import Predicted
 from .sessions import open_model

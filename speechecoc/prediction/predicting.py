@@ -8,15 +8,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..base.errors import InputError
+from ..base.outputs import refuse_existing
 from ..corpus.audio import audio_info
 from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.opening import open_corpus, recognise
-from ..corpus.records import Corpus, Recording, Segment, Skipped, Table
-from ..errors import InputError
 from ..features.pieces import by_recording
+from ..host.parallel import workers_starting
+from ..host.records import Corpus, Recording, Skipped, Table
 from ..host.registry import make
-from ..outputs import refuse_existing
-from ..parallel import workers_starting
 from ..runtime import Model, ModelError
 from . import writers
 from .frames import Form, predict_frames
@@ -110,7 +110,7 @@ def _read(paths: list[Path], reader: str | None, options: Mapping[str, Any]) -> 
             return corpus
         folder = path if path.is_dir() else path.parent
 
-        def moved(segment: Segment, folder: Path = folder, number: int = number) -> Segment:
+        def moved(segment: Any, folder: Path = folder, number: int = number) -> Any:
             name = (folder / segment.recording.name).as_posix()
             # One name in two corpora need not be one person.
             speaker = segment.speaker and f"{number}/{segment.speaker}"
@@ -120,9 +120,11 @@ def _read(paths: list[Path], reader: str | None, options: Mapping[str, Any]) -> 
 
         merged.segments += map(moved, corpus.segments)
         merged.skipped += corpus.skipped
-        for key, utterance in corpus.utterances.items():
-            if merged.utterances.setdefault(key, moved(utterance)) != moved(utterance):
-                raise InputError(f"{path}: the utterance id '{key}' is also in an earlier input")
+        if twice := {u.id for u in merged.utterances} & {u.id for u in corpus.utterances if u.id}:
+            raise InputError(
+                f"{path}: the utterance id '{twice.pop()}' is also in an earlier input"
+            )
+        merged.utterances += map(moved, corpus.utterances)
     return merged
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..corpus.records import Recording
+from ..host.records import Recording
 
 
 @dataclass(frozen=True)

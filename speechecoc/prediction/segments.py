@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.groups import members, numbered
 from ..corpus.labels import Labels
-from ..corpus.records import Corpus, Segment, Skipped
 from ..corpus.utterances import recording_ids
 from ..features.batches import map_segments
 from ..features.pieces import by_recording, by_stretch, in_tasks, sample_bounds
-from ..groups import members, numbered
-from ..parallel import map_tasks, repays_processes
+from ..host.parallel import map_tasks, repays_processes
+from ..host.records import Corpus, Segment, Skipped
 from ..runtime import ModelError
 from .results import Predicted
 from .sessions import open_model

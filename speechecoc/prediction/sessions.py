@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..runtime import Model, ModelError
 
 

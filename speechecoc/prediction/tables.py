@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..columns import Block, blocks_of, named, write_csv
+from ..base.columns import Block, blocks_of, named, write_csv
 from ..corpus.opening import open_corpus
-from ..corpus.records import Skipped
+from ..host.records import Skipped
 from ..host.registry import make
 from ..runtime import Model
 

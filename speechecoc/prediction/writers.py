@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..columns import Block, blocks_of, named, write_csv
+from ..base.columns import Block, blocks_of, named, write_csv
+from ..base.outputs import atomic, write_text
 from ..corpus.audio import audio_info
-from ..corpus.records import Recording
 from ..corpus.utterances import recording_ids
-from ..outputs import atomic, write_text
+from ..host.records import Recording
 from .results import Predicted
 
 

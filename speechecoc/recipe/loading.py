@@ -10,8 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, did_you_mean
-from ..limits import MAX_SEARCH_CANDIDATES
+from ..base.errors import InputError, did_you_mean
+from ..base.limits import MAX_SEARCH_CANDIDATES
 
 if TYPE_CHECKING:
     from .schema import Recipe

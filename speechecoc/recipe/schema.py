@@ -15,8 +15,8 @@ from pydantic import (
     model_validator,
 )
 
+from ..base.errors import InputError
 from ..corpus.labels import Labels
-from ..errors import InputError
 from ..features.pooled import Pooled
 from ..host.description import describe
 from ..host.protocols import (

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..outputs import write_text
+from ..base.outputs import write_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..corpus.records import Segment
 from ..ecoc.bounds import bounds_table
 from ..experiment.statistics import reliability
 from ..export.fronts import FrameFront, SegmentFront, TableFront
 from ..features.extraction import extract_segments
 from ..features.pieces import cut, sample_bounds
 from ..features.pooled import Pooled
+from ..host.records import Segment
 from ..host.registry import make
 from . import figures
 from .page import Section, Sound

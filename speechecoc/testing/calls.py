@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ecoc.adapter import EstimatorLearner
-from ..ecoc.examples import LazyRows
 from ..host import protocols
+from ..host.examples import LazyRows
 from ..host.plugin import Plugin
+from ..host.protocols import EstimatorLearner
 from ..xp import NUMPY, Array, Namespace
 from . import toy
 

@@ -10,9 +10,10 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from ..errors import InputError, did_you_mean
+from ..base.errors import InputError, did_you_mean
 from ..host import protocols
 from ..host.description import describe
+from ..host.hookspecs import KINDS
 from ..host.plugin import Plugin, options_schema
 from ..host.registry import PROJECT, Entry, cause, registry
 from .calls import situations
@@ -23,7 +24,7 @@ BOUNDS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
 
 def select(words: Sequence[str]) -> list[Entry]:
     """The plugins whose name, kind or owner is one of ``words``; without words, all."""
-    kinds = list(protocols.KINDS)
+    kinds = list(KINDS)
     entries = sorted(registry().entries(), key=lambda each: (kinds.index(each.kind), each.name))
     keys = [{entry.name, entry.kind, entry.owner.name} for entry in entries]
     known = set(kinds).union(*keys)

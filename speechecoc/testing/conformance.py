@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..host.plugin import Plugin
 from ..host.protocols import Code, Extractor, FrameExtractor, Reader, Transform
 from . import rules

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..corpus.records import Corpus, Table
-from ..ecoc.matrix import GivenCode, build_code
-from ..errors import InputError
-from ..host.protocols import Code, Reader
+from ..base.errors import InputError
+from ..ecoc.matrix import build_code
+from ..host.protocols import Code, GivenCode, Reader
+from ..host.records import Corpus, Table
 from . import toy
 from .diagnosis import describe_error
 

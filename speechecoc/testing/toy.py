@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ecoc.examples import Examples
+from ..host.examples import Examples
 
 CLASSES = ("aa", "eh", "iy", "uw")
 ROWS = 160

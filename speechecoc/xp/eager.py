@@ -6,12 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..threads import map_threads
+from ..base.threads import map_threads
 from .namespace import Array, Namespace
-
-# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it maps fresh
-# pages for the temporary arrays of every block of rows, which takes a quarter of extraction's time.
-np.empty(30 * 2**20, np.uint8)
 
 
 class NumpyNamespace(Namespace):
@@ -73,6 +69,12 @@ class NumpyNamespace(Namespace):
         if isinstance(results[0], tuple):
             return tuple(np.concatenate(parts)[:count] for parts in zip(*results, strict=True))
         return np.concatenate(results)[:count]
+
+    def map_range(self, function: Callable[..., Any], count: Array) -> Any:
+        results = map_threads(function, list(np.arange(count)), self._jobs)
+        if isinstance(results[0], tuple):
+            return tuple(map(np.concatenate, zip(*results, strict=True)))
+        return np.concatenate(results)
 
     def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
         for _ in range(times):

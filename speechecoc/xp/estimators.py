@@ -13,7 +13,7 @@ from skl2onnx import to_onnx
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from ..errors import InputError
+from ..base.errors import InputError
 
 OPSETS = {"": 21, "ai.onnx.ml": 3}
 PROBE_ROWS = 8

@@ -28,6 +28,7 @@ def trace(function: Callable[..., Mapping[str, Array]], inputs: Signature) -> on
     with warnings.catch_warnings():
         # Precision is judged by the parity check, on real input.
         warnings.filterwarnings("ignore", message=".*lossy cast")
+        warnings.filterwarnings("ignore", message=".*ConcatFromSequence was not concrete")
         outputs = function(GraphNamespace(), **{k: ndx.asarray(v) for k, v in arguments.items()})
         model = spox.build(arguments, {name: _var(array) for name, array in outputs.items()})
     hoist(model.graph)
@@ -135,6 +136,26 @@ class GraphNamespace(Namespace):
             )
         )
         return joined if isinstance(results, tuple) else joined[0]
+
+    def map_range(self, function: Callable[..., Any], count: Array) -> Any:
+        # The parts differ in length, so the Loop carries them in sequences. Their types must be
+        # known before it is built, from a pass that no output uses.
+        first = function(ndx.asarray(np.int64(0)))
+        models = first if isinstance(first, tuple) else (first,)
+
+        def body(index: spox.Var, going: spox.Var, *earlier: spox.Var) -> list[spox.Var]:
+            results = function(ndx.asarray(op.reshape(index, op.const([], np.int64))))
+            parts = results if isinstance(results, tuple) else (results,)
+            return [going, *map(op.sequence_insert, earlier, map(_var, parts))]
+
+        empty = [op.sequence_empty(dtype=_dtype(model)) for model in models]
+        passes = op.reshape(_var(count), op.const([1]))
+        sequences = op.loop(passes, op.const([True]), empty, body=body)
+        joined = tuple(
+            _rows_like(op.concat_from_sequence(sequence, axis=0), model)
+            for sequence, model in zip(sequences, models, strict=True)
+        )
+        return joined if isinstance(first, tuple) else joined[0]
 
     def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
         def body(index: spox.Var, going: spox.Var, *carried: spox.Var) -> list[spox.Var]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeAlias
 
-from ..errors import did_you_mean
+from ..base.errors import did_you_mean
 
 Array: TypeAlias = Any
 """A ``numpy.ndarray`` or an ``ndonnx.Array``. Only its first axis may be of unknown length."""
@@ -78,6 +78,13 @@ class Namespace(ABC):
 
         It returns an array or a tuple of arrays, with one row per input row. It never sees an
         empty block, but may see padding rows of zeros at the end, whose results are dropped.
+        """
+
+    @abstractmethod
+    def map_range(self, function: Callable[..., Any], count: Array) -> Any:
+        """``function(i)`` for each ``i`` below ``count``, which is 1 or more, joined.
+
+        It returns an array or a tuple of arrays, with any number of rows.
         """
 
     @abstractmethod

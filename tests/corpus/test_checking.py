@@ -52,6 +52,7 @@ def test_bad_audio_costs_only_its_own_segments(second, tmp_path):
 
 def test_utterances_are_checked_and_listed_once(second):
     whole, late = se.Segment(second), se.Segment(second, 3, 4)
-    corpus = check_segments(se.Corpus([whole, late], utterances={"u1": whole, "u2": late}))
-    assert {key: utterance.end for key, utterance in corpus.utterances.items()} == {"u1": 1}
+    named = [se.Utterance(second, id="u1"), se.Utterance(second, 3, 4, id="u2")]
+    corpus = check_segments(se.Corpus([whole, late], utterances=named))
+    assert {utterance.id: utterance.end for utterance in corpus.utterances} == {"u1": 1}
     assert len(corpus.skipped) == 1

@@ -18,7 +18,10 @@ from speechecoc.xp.namespace import STANDARD
 
 DOCS = Path(__file__).parents[2] / "docs"
 TUTORIAL = (DOCS / "plugins.md").read_text(encoding="utf-8")
-REFERENCE = (DOCS / "plugin-reference.md").read_text(encoding="utf-8")
+REFERENCE = "\n".join(
+    (DOCS / page).read_text(encoding="utf-8")
+    for page in ("plugin-reference.md", "readers.md", "xp.md")
+)
 FILES = dict(re.findall(r"`([\w.]+)`:\n\n```(?:python|toml)\n(.*?)```", TUTORIAL, re.DOTALL))
 
 
@@ -63,7 +66,9 @@ def test_the_tutorials_mistake_prints_what_it_says(site, cli):
     assert blocks(TUTORIAL, "text")[0] in result.out
 
 
-@pytest.mark.parametrize("code", blocks(REFERENCE, "python"), ids=["options", "reader", "sklearn"])
+@pytest.mark.parametrize(
+    "code", blocks(REFERENCE, "python"), ids=lambda code: re.findall(r"se\.(\w+)", code)[0]
+)
 def test_the_references_code_runs(site, code):
     (site / "example.py").write_text(code, encoding="utf-8")
     __import__("example")

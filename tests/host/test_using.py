@@ -9,8 +9,8 @@ import onnx
 import pytest
 
 import speechecoc as se
+from speechecoc.host.parallel import map_tasks
 from speechecoc.host.registry import registry
-from speechecoc.parallel import map_tasks
 
 PLUGINS = """
 import os

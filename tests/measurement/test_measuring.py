@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 import speechecoc as se
-from speechecoc import parallel
+from speechecoc.host import parallel
 from speechecoc.measurement import report, tracks
 from speechecoc_builtin.readers.source_filter import synthesise
 from speechecoc_builtin.readers.synthetic import VOWELS_HZ

@@ -13,8 +13,8 @@ import soxr
 from parselmouth.praat import call
 
 import speechecoc as se
-from speechecoc import parallel
 from speechecoc.features import pieces
+from speechecoc.host import parallel
 from speechecoc.prediction import frames, segments, writers
 
 

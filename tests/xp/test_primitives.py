@@ -108,3 +108,13 @@ def test_what_is_the_same_for_every_block_is_computed_outside_the_loops():
     signature = {"x": (np.float32, ("n", 4)), "table": (np.float32, ("m",))}
     graph = trace(lambda xp, **inputs: {"y": function(xp, **inputs)}, signature).graph
     assert "Tanh" in [node.op_type for node in graph.node]
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_map_range_joins_parts_of_different_lengths(count):
+    def prefixes(xp, x):
+        return xp.map_range(lambda i: (x[: i + 1, :], xp.arange(i)), xp.length(x))[0]
+
+    x = np.arange(2.0 * count, dtype=np.float32).reshape(-1, 2)
+    for result in se.testing.both_ways(prefixes, x):
+        np.testing.assert_array_equal(result, np.concatenate([x[: i + 1] for i in range(count)]))

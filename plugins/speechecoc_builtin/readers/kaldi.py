@@ -46,11 +46,11 @@ class Kaldi(se.Reader):
         for folder, split in zip(parts, splits, strict=True):
             part, known = self._folder(folder, None), split if len(set(splits)) > 1 else None
             whole.segments += [replace(segment, split=known) for segment in part.segments]
-            if twice := whole.utterances.keys() & part.utterances.keys():
+            if twice := {u.id for u in whole.utterances} & {u.id for u in part.utterances}:
                 raise se.InputError(
-                    f"{folder}: the utterance {min(twice)} is in another folder too"
+                    f"{folder}: the utterance {min(map(str, twice))} is in another folder too"
                 )
-            whole.utterances |= {k: replace(u, split=known) for k, u in part.utterances.items()}
+            whole.utterances += [replace(u, split=known) for u in part.utterances]
             whole.skipped += part.skipped
             whole.notes += [note for note in part.notes if note not in whole.notes]
         return whole
@@ -63,14 +63,16 @@ class Kaldi(se.Reader):
                 recordings[key] = audio_entry(entry, folder)
             except se.InputError as error:
                 corpus.skipped.append(se.Skipped(f"{SCP}: {key}", str(error)))
-        sources = _utterances(folder, recordings, corpus)
+        named: dict[str, se.Utterance] = {}
+        sources = _utterances(folder, recordings, named, corpus)
         alignment = given or self._alignment(folder)
         if alignment is None:
-            corpus.segments = list(corpus.utterances.values())
+            corpus.utterances = list(named.values())
+            corpus.segments = [each.as_segment(each.text) for each in corpus.utterances]
             if any(segment.label for segment in corpus.segments):
                 corpus.notes.append("There is no CTM, so each utterance's text is its label.")
         else:
-            _align(alignment, folder, sources, corpus, keep_tiers=given is not None)
+            _align(alignment, folder, sources, named, corpus, keep_tiers=given is not None)
         corpus.segments = flag_overlaps(corpus.segments)
         return corpus
 
@@ -100,7 +102,10 @@ def _table(file: Path, required: bool = True) -> dict[str, str]:
 
 
 def _utterances(
-    folder: Path, recordings: dict[str, se.Recording], corpus: se.Corpus
+    folder: Path,
+    recordings: dict[str, se.Recording],
+    named: dict[str, se.Utterance],
+    corpus: se.Corpus,
 ) -> dict[str, list[str]]:
     """Fill in the utterances, and return their ids by recording, in time order."""
     speakers, texts = _table(folder / "utt2spk", False), _table(folder / "text", False)
@@ -121,19 +126,23 @@ def _utterances(
             recording = recordings[source]
             if rest[2:]:
                 recording = replace(recording, channel=channel_index(rest[2], first=0))
-            label = " ".join(texts.get(key, "").split()) or None
-            corpus.utterances[key] = se.Segment(
-                recording, start, None if end == -1 else end, label, speakers.get(key)
+            text = " ".join(texts.get(key, "").split()) or None
+            named[key] = se.Utterance(
+                recording, start, None if end == -1 else end, speakers.get(key), text, id=key
             )
             sources[source].append(key)
     return {
-        source: sorted(keys, key=lambda key: corpus.utterances[key].start)
-        for source, keys in sources.items()
+        source: sorted(keys, key=lambda key: named[key].start) for source, keys in sources.items()
     }
 
 
 def _align(
-    file: Path, folder: Path, sources: dict[str, list[str]], corpus: se.Corpus, keep_tiers: bool
+    file: Path,
+    folder: Path,
+    sources: dict[str, list[str]],
+    named: dict[str, se.Utterance],
+    corpus: se.Corpus,
+    keep_tiers: bool,
 ) -> None:
     """Add the CTM's segments. Its times count from the utterance or recording that it names."""
     tracks, _ = read_ctm(file, corpus)
@@ -144,14 +153,14 @@ def _align(
     aligned = set()
     for (name, channel), intervals in tracks.items():
         source = source_of.get((name, channel), name)
-        relative = name in corpus.utterances and source == name
+        relative = name in named and source == name
         keys = [name] if relative else sources.get(source, [])
         if not keys:
             corpus.skipped.append(
                 se.Skipped(file.name, f"no usable utterance or recording '{name}'")
             )
             continue
-        starts = [corpus.utterances[key].start for key in keys]
+        starts = [named[key].start for key in keys]
         offset = starts[0] if relative else 0.0
         for (start, end, label), extra in in_context(intervals):
             start, end = round(start + offset, 9), round(end + offset, 9)
@@ -160,19 +169,17 @@ def _align(
             holding = (
                 keys[i]
                 for i in range(latest - 1, max(latest - 10, -1), -1)
-                if (corpus.utterances[keys[i]].end or end) > end - TOUCHING_SECONDS
+                if (named[keys[i]].end or end) > end - TOUCHING_SECONDS
             )
             key = next(holding, keys[latest - 1])
             aligned.add(key)
-            holder = corpus.utterances[key]
+            holder = named[key]
             corpus.segments.append(
                 se.Segment(holder.recording, start, end, label, holder.speaker, extra=extra)
             )
     corpus.skipped += [
         se.Skipped.of(unit, f"utterance {key} is not in {file.name}")
-        for key, unit in corpus.utterances.items()
+        for key, unit in named.items()
         if key not in aligned
     ]
-    corpus.utterances = {
-        key: replace(unit, label=None) for key, unit in corpus.utterances.items() if key in aligned
-    }
+    corpus.utterances = [unit for key, unit in named.items() if key in aligned]

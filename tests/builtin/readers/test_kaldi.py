@@ -32,7 +32,7 @@ def test_a_ctm_counts_from_its_utterance_or_recording(write, files):
     corpus = check_segments(open_corpus(root / "data/train"))
     found = [(s.start, s.end, s.label, s.speaker) for s in corpus.segments]
     assert found == [(0.25, 0.75, "a", "anna"), (1.25, 1.75, "i", "ben")]
-    assert {key: (u.start, u.end) for key, u in corpus.utterances.items()} == {
+    assert {u.id: (u.start, u.end) for u in corpus.utterances} == {
         "u1": (0, 1),
         "u2": (1, 2),
     }
@@ -75,7 +75,7 @@ def test_other_commands_are_refused_by_name_and_never_run(write, monkeypatch, en
     folder = write({"wav.scp": f"good r.wav\nbad {entry}\n", "r.wav": None})
     monkeypatch.chdir(folder)
     corpus = open_corpus(folder)
-    assert list(corpus.utterances) == ["good"] and cause in corpus.skipped[0].cause
+    assert [u.id for u in corpus.utterances] == ["good"] and cause in corpus.skipped[0].cause
     assert not (folder / "ran").exists()
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from speechecoc.columns import data_frame, write_csv
+from speechecoc.base.columns import data_frame, write_csv
 
 
 def read(path):

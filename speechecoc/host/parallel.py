@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .errors import InputError
-from .host.local import adopt_plugins
-from .host.registry import registry
+from ..base.errors import InputError
+from .local import adopt_plugins
+from .registry import registry
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

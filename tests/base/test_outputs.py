@@ -1,6 +1,6 @@
 import pytest
 
-from speechecoc.outputs import atomic
+from speechecoc.base.outputs import atomic
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):

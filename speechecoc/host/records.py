@@ -46,6 +46,45 @@ class Segment:
 
 
 @dataclass(frozen=True, slots=True)
+class Utterance:
+    """What one speaker said in a stretch of a recording, in seconds."""
+
+    recording: Recording
+    start: float = 0.0
+    end: float | None = None
+    """``None`` is the end of the recording."""
+    speaker: str | None = None
+    text: str | None = None
+    """The transcript, as the corpus has it."""
+    segments: tuple[Segment, ...] = ()
+    """Its labelled stretches, with times in the recording. A transcript alone has none."""
+    id: str | None = None
+    """Its name in the corpus, if it has one, as in Kaldi's layout."""
+    fold: str | None = None
+    split: str | None = None
+    extra: Mapping[str, str] | None = None
+
+    @property
+    def seconds(self) -> float:
+        """The length, once ``end`` is known."""
+        assert self.end is not None
+        return self.end - self.start
+
+    def as_segment(self, label: str | None = None) -> Segment:
+        """The whole utterance as one segment."""
+        return Segment(
+            self.recording,
+            self.start,
+            self.end,
+            label,
+            self.speaker,
+            self.fold,
+            self.split,
+            self.extra,
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Skipped:
     """A file or segment that was left out, and why."""
 
@@ -55,7 +94,7 @@ class Skipped:
     end: float | None = None
 
     @classmethod
-    def of(cls, segment: Segment, cause: str) -> Self:
+    def of(cls, segment: Segment | Utterance, cause: str) -> Self:
         return cls(segment.recording.name, cause, segment.start, segment.end)
 
 
@@ -77,14 +116,21 @@ class Tier:
 
 @dataclass
 class Corpus:
-    segments: list[Segment]
+    """A reader gives segments, utterances or both, and the host completes the one from the other.
+
+    A segment belongs to the utterance of its recording and speaker that holds its midpoint. A
+    recording without utterances is one, and a bare transcript is one unlabelled segment.
+    """
+
+    segments: list[Segment] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What the reader assumed, for the user to see."""
-    utterances: dict[str, Segment] = field(default_factory=dict)
-    """By id, where the layout names utterances, as Kaldi's does. Else each recording is one."""
+    utterances: list[Utterance] = field(default_factory=list)
     tiers: list[Tier] | None = None
     """Where the corpus is one label file: all that it holds, whether or not it has audio."""
+    files: list[Path] = field(default_factory=list)
+    """What was read, beside the audio. No output may replace these. The host fills it in."""
 
 
 @dataclass
@@ -102,3 +148,7 @@ class Table:
     splits: list[str] | None = None
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tokens: list[str] | None = None
+    """Where several rows describe one token, a name for it. No split parts its rows."""
+    files: list[Path] = field(default_factory=list)
+    """As for ``Corpus``."""

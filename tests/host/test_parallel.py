@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import speechecoc as se
+from speechecoc.host.parallel import map_tasks
 from speechecoc.host.registry import registry
-from speechecoc.parallel import map_tasks
 
 PLUGIN = """
 import speechecoc as se

@@ -1,0 +1,29 @@
+"""What a reader must do."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from ..plugin import Plugin
+
+if TYPE_CHECKING:
+    from ..records import Corpus, Table
+
+
+class Reader(Plugin, ABC):
+    """One corpus layout or file format."""
+
+    kind: ClassVar[str] = "reader"
+    generates: ClassVar[bool] = False
+    """Whether ``read`` makes a corpus in the new folder that it is given, needing no data."""
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        """Whether ``path`` looks like this layout. Quick, and never raises."""
+        return False
+
+    @abstractmethod
+    def read(self, path: Path) -> Corpus | Table:
+        """Raise ``InputError`` if nothing is usable; list what is left out in ``skipped``."""

@@ -1,0 +1,1 @@
+"""The toolkit for readers of label files and transcripts."""
