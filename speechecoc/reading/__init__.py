@@ -1,1 +1,8 @@
-"""The toolkit for readers of label files and transcripts."""
+"""The toolkit for readers of label files and transcripts.
+
+The public names are listed in ``__init__.pyi`` and imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,20 +6,19 @@ from pathlib import Path
 import speechecoc as se
 
 from .delimited import JOIN, Sheet
-from .text import peek, read_text
 
 _TYPE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 
 
 def is_arff(path: Path) -> bool:
-    return bool(re.search(r"(?im)^\s*@relation\s", peek(path, 2**16)))
+    return bool(re.search(r"(?im)^\s*@relation\s", se.reading.peek(path, 2**16)))
 
 
 def read_arff(path: Path) -> tuple[Sheet, dict[str, list[str]]]:
     """The cells, and the declared values of each nominal attribute."""
     import arff
 
-    text = read_text(path, se.MAX_TABLE_BYTES)
+    text = se.reading.read_text(path, se.MAX_TABLE_BYTES)
     data = re.search(r"(?im)^[ \t]*@data\b.*", text)
     if not data:
         raise se.InputError(f"{path}: an ARFF file needs a @data line")

@@ -8,10 +8,7 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation
-from .folders import first_files
 from .lines import TIME, first_line, is_time, malformed, numbered_lines, timed_fields, to_time
-from .text import peek, read_text
 
 # A line that starts with a backslash gives the frequency range of the label above it.
 COMMENT = ("\\",)
@@ -20,7 +17,7 @@ _SEPARATORS = "\t;,"
 _SPACED = re.compile(rf"{TIME} +{TIME}( .*)?")
 
 
-class Audacity(AlignedReader):
+class Audacity(se.reading.AlignedReader):
     """Audacity label files (start, end, label) and their audio."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".txt",)
@@ -29,8 +26,10 @@ class Audacity(AlignedReader):
     def recognises(cls, path: Path) -> bool:
         # Sentence files such as TIMIT's, and tables, also have lines that start with two numbers.
         if path.is_dir():
-            return super().recognises(path) and not first_files(path, (".phn", ".textgrid"), 1)
-        rows = [line.split() for _, line in _rows(peek(path))[1][:5]]
+            return super().recognises(path) and not se.reading.first_files(
+                path, (".phn", ".textgrid"), 1
+            )
+        rows = [line.split() for _, line in _rows(se.reading.peek(path))[1][:5]]
         return super().recognises(path) and not all(
             len(row) > 3 and is_time(row[2]) for row in rows
         )
@@ -51,14 +50,18 @@ class Audacity(AlignedReader):
         files = super().label_files(path, corpus)
         return [file for file in files if file == path or file.stem.lower() != "readme"]
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
-        titles, rows = _rows(read_text(file))
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
+        titles, rows = _rows(se.reading.read_text(file))
         for number, line in titles:
             if sum(map(is_time, re.split(r'[\t;"]|, *(?=\d+\.|\D)', line)[:5])):
                 raise malformed(file, number, line, "start end label")
             corpus.notes.append("Lines above the first label are taken for titles.")
         intervals = [se.Interval(*timed_fields(file, *row)) for row in rows]
-        return [Annotation(file, [se.Tier("labels", [item for item in intervals if item.label])])]
+        return [
+            se.reading.Annotation(
+                file, [se.Tier("labels", [item for item in intervals if item.label])]
+            )
+        ]
 
 
 def _rows(text: str) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:

@@ -7,11 +7,7 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation
-from .folders import AUDIO_SUFFIXES, first_files
 from .lines import is_time, malformed, numbered_lines, to_time
-from .text import read_text
-from .voices import Voice
 
 # Kaldi marks a phone's place in its word: beginning, inside, end or single.
 _POSITION = re.compile(r"(?<=.)_[BIES]$")
@@ -20,7 +16,7 @@ Tracks = dict[tuple[str, str], list[se.Interval]]
 """By recording or utterance, and channel."""
 
 
-class Ctm(AlignedReader):
+class Ctm(se.reading.AlignedReader):
     """A CTM file (recording, channel, start, duration, label) and the audio that it names."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".ctm",)
@@ -28,10 +24,12 @@ class Ctm(AlignedReader):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        in_kaldi = first_files(path, ("wav.scp",), 1) or (path.parent / "wav.scp").is_file()
-        return bool(first_files(path, cls.suffixes, 1)) and not in_kaldi
+        in_kaldi = (
+            se.reading.first_files(path, ("wav.scp",), 1) or (path.parent / "wav.scp").is_file()
+        )
+        return bool(se.reading.first_files(path, cls.suffixes, 1)) and not in_kaldi
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
         tracks, alternatives = read_ctm(file, corpus)
         first = 0 if any(channel == "0" for _, channel in tracks) else 1
         by_recording: dict[str, dict[str, list[se.Interval]]] = defaultdict(dict)
@@ -42,12 +40,18 @@ class Ctm(AlignedReader):
             # Kaldi writes 1 for any audio, so a channel says who speaks only if there are several.
             several = len(channels) > 1
             voices = [
-                Voice(intervals, [], channel if several else None, channel_index(channel, first))
+                se.reading.Voice(
+                    intervals, [], channel if several else None, channel_index(channel, first)
+                )
                 for channel, intervals in channels.items()
             ]
             tiers = [se.Tier(f"{name} {key}", intervals) for key, intervals in channels.items()]
-            stem = Path(name).with_suffix("") if name.lower().endswith(AUDIO_SUFFIXES) else name
-            annotations.append(Annotation(file.parent / f"{stem}.ctm", tiers, voices))
+            stem = (
+                Path(name).with_suffix("")
+                if name.lower().endswith(se.reading.AUDIO_SUFFIXES)
+                else name
+            )
+            annotations.append(se.reading.Annotation(file.parent / f"{stem}.ctm", tiers, voices))
         if alternatives and annotations:
             annotations[-1].tiers.append(se.Tier("alternatives", alternatives))
         return annotations
@@ -64,7 +68,7 @@ def read_ctm(file: Path, corpus: se.Corpus) -> tuple[Tracks, list[se.Interval]]:
     """The tracks, and the later alternatives in ``<ALT>`` blocks, which are listed as skipped."""
     tracks: Tracks = defaultdict(list)
     alternatives, problems, in_alternative = [], [], False
-    for number, line in numbered_lines(read_text(file), (";;",)):
+    for number, line in numbered_lines(se.reading.read_text(file), (";;",)):
         name, channel, start, duration, label = [*line.split(), "", "", "", ""][:5]
         if label.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
             in_alternative = label.upper() == "<ALT>"
@@ -91,7 +95,7 @@ def _as_phones(tracks: Tracks, file: Path, notes: list[str]) -> Tracks:
     names = {label: label for label in labels}
     table = file.with_name("phones.txt")
     if table.is_file() and all(label.isdecimal() for label in labels):
-        rows = (line.split() for _, line in numbered_lines(read_text(table)))
+        rows = (line.split() for _, line in numbered_lines(se.reading.read_text(table)))
         names |= {row[1]: row[0] for row in rows if len(row) == 2 and row[1] in labels}
         notes.append("Phone numbers are looked up in phones.txt.")
     if 2 * sum(bool(_POSITION.search(name)) for name in names.values()) >= len(names):

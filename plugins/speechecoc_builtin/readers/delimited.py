@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 import speechecoc as se
 
 from .numerals import MISSING, DecimalMark, decimal_marks, is_number, parse_number
-from .text import peek, read_text
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 SAMPLE_ROWS = 200
@@ -136,7 +135,7 @@ def read_delimited(
     would mark a row as the header. A row that does not fit is listed in ``skipped``.
     """
     try:
-        return _parse(path, read_text(path, se.MAX_TABLE_BYTES), header, names, decimal)
+        return _parse(path, se.reading.read_text(path, se.MAX_TABLE_BYTES), header, names, decimal)
     except csv.Error as error:
         raise se.InputError(
             f"{path}: a quote is not closed ({error}); put a cell that holds a quote in quotes, "
@@ -146,7 +145,7 @@ def read_delimited(
 
 def peek_header(path: Path, names: Collection[str] = ()) -> list[str] | None:
     """The header's keys from the start of the file: ``[]`` if it has none, ``None`` if no table."""
-    text = peek(path, 2**16)
+    text = se.reading.peek(path, 2**16)
     try:
         sheet = _parse(path, text, None, names, None, whole=False)
     except (se.InputError, csv.Error):

@@ -5,9 +5,7 @@ from pathlib import Path
 
 import speechecoc as se
 
-from .folders import AUDIO_SUFFIXES, find_files, first_files, shown, stem_key
 from .lines import is_time, malformed, numbered_lines, to_time
-from .text import read_text
 
 TIMES = "timedata.dat"
 GROUPS = {"m": "man", "w": "woman", "b": "boy", "g": "girl"}
@@ -19,17 +17,20 @@ class Hillenbrand(se.Reader):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return bool(first_files(path, (TIMES,), 1))
+        return bool(se.reading.first_files(path, (TIMES,), 1))
 
     def read(self, path: Path) -> se.Corpus:
-        tables = find_files(path, (TIMES,))
+        tables = se.reading.find_files(path, (TIMES,))
         if len(tables) != 1:
             raise se.InputError(f"{path}: expected one {TIMES}, found {len(tables)}")
         table = tables[0]
         root = path if path.is_dir() else table.parent
-        audio = {stem_key(file): file for file in find_files(root, AUDIO_SUFFIXES)}
+        audio = {
+            se.reading.stem_key(file): file
+            for file in se.reading.find_files(root, se.reading.AUDIO_SUFFIXES)
+        }
         corpus, intervals, listed = se.Corpus([]), [], set()
-        for number, line in numbered_lines(read_text(table)):
+        for number, line in numbered_lines(se.reading.read_text(table)):
             token = _TOKEN.match(line.lower())
             if token is None:
                 continue  # Prose stands above the rows.
@@ -46,13 +47,13 @@ class Hillenbrand(se.Reader):
             if name not in audio:
                 corpus.skipped.append(se.Skipped(name, "no audio of the same name"))
                 continue
-            recording = se.Recording(audio[name], shown(audio[name], root))
+            recording = se.Recording(audio[name], se.reading.shown(audio[name], root))
             extra = {"group": GROUPS[speaker[0]]}
             corpus.segments.append(se.Segment(recording, start, end, vowel, speaker, extra=extra))
         if not listed:
             raise se.InputError(f"{table}: no rows such as 'm01ae 177.3 500.4'")
         corpus.skipped += [
-            se.Skipped(shown(file, root), f"not in {TIMES}")
+            se.Skipped(se.reading.shown(file, root), f"not in {TIMES}")
             for name, file in audio.items()
             if name not in listed
         ]

@@ -9,10 +9,7 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation
 from .lines import TIME, first_line, is_time, malformed, numbered_lines, timed_fields
-from .text import peek, read_text
-from .voices import Voice
 
 TICKS_PER_SECOND = 10_000_000
 MLF_HEADER = "#!MLF!#"
@@ -20,7 +17,7 @@ _IN_CONTEXT = re.compile(r"[^-+]+-([^+]+)\+.+")
 _STATE = re.compile(r"(.+)\[(\d+)\]|s(\d+)")
 
 
-class Htk(AlignedReader):
+class Htk(se.reading.AlignedReader):
     """HTK or HTS label files (start, end, label) and their audio."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".lab", ".rec")
@@ -34,12 +31,12 @@ class Htk(AlignedReader):
             r"^\s*#\s*$", start, re.MULTILINE
         )
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
-        return [self.annotation(file, file, numbered_lines(read_text(file)), corpus)]
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
+        return [self.annotation(file, file, numbered_lines(se.reading.read_text(file)), corpus)]
 
     def annotation(
         self, file: Path, path: Path, lines: Iterable[tuple[int, str]], corpus: se.Corpus
-    ) -> Annotation:
+    ) -> se.reading.Annotation:
         rows = []
         for number, line in lines:
             if line == "///":
@@ -62,7 +59,7 @@ class Htk(AlignedReader):
                 phones = _joined_states(lowest)
         words = _level(lowest, [names[word_level:][:1] for *_, names in rows])
         tier = se.Tier("labels" if phones is lowest else "states", _centres(lowest))
-        return Annotation(path, [tier], [Voice(_centres(phones), words)])
+        return se.reading.Annotation(path, [tier], [se.reading.Voice(_centres(phones), words)])
 
     def _units(self, file: Path, times: list[tuple[float, float]]) -> float:
         if self.units_per_second is not None:
@@ -87,22 +84,22 @@ class MasterLabels(Htk):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return super().recognises(path) if path.is_dir() else cls.fits(peek(path))
+        return super().recognises(path) if path.is_dir() else cls.fits(se.reading.peek(path))
 
     @classmethod
     def fits(cls, start: str) -> bool:
         return first_line(start) == MLF_HEADER
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
         entries: list[tuple[str, list[tuple[int, str]]]] = []
-        for number, line in numbered_lines(read_text(file), (MLF_HEADER,)):
+        for number, line in numbered_lines(se.reading.read_text(file), (MLF_HEADER,)):
             if name := re.fullmatch(r'"([^"]+)"\s*([-=]>.*)?', line):
                 entries.append((name[1], [(number, line)] if name[2] else []))
             elif not entries:
                 raise malformed(file, number, line, '"*/name.lab"')
             elif line != ".":
                 entries[-1][1].append((number, line))
-        annotations: dict[Path, Annotation] = {}
+        annotations: dict[Path, se.reading.Annotation] = {}
         for pattern, lines in entries:
             path = file.parent / re.sub(r"^(\*/|\*|/)+", "", pattern.replace("\\", "/"))
             try:

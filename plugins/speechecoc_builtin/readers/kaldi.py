@@ -7,12 +7,8 @@ from pathlib import Path
 
 import speechecoc as se
 
-from .context import TOUCHING_SECONDS, flag_overlaps, in_context
 from .ctm import channel_index, read_ctm
-from .folders import find_files, first_files, shown
 from .lines import is_time, numbered_lines, to_time
-from .patterns import HELD_OUT, SPLITS
-from .text import read_text
 from .wav_scp import audio_entry
 
 SCP = "wav.scp"
@@ -27,7 +23,7 @@ class Kaldi(se.Reader):
     @classmethod
     def recognises(cls, path: Path) -> bool:
         if path.is_dir():
-            return bool(first_files(path, (SCP,), 1))
+            return bool(se.reading.first_files(path, (SCP,), 1))
         named = path.name in (SCP, "segments", "text", "utt2spk") or _is_ctm(path)
         return named and (path.parent / SCP).is_file()
 
@@ -36,13 +32,17 @@ class Kaldi(se.Reader):
             return self._folder(path.parent, path if _is_ctm(path) else None)
         if (path / SCP).is_file():
             return self._folder(path, None)
-        folders = [file.parent for file in find_files(path, (SCP,))]
-        parts = [f for f in folders if f.parent == path and f.name.lower() in {*SPLITS, *HELD_OUT}]
+        folders = [file.parent for file in se.reading.find_files(path, (SCP,))]
+        parts = [
+            f
+            for f in folders
+            if f.parent == path and f.name.lower() in {*se.reading.SPLITS, *se.reading.HELD_OUT}
+        ]
         if not parts:
-            found = ", ".join(shown(folder, path) for folder in folders[:20])
+            found = ", ".join(se.reading.shown(folder, path) for folder in folders[:20])
             raise se.InputError(f"{path}: no {SCP}" + (f"; name one of {found}" if found else ""))
         whole = se.Corpus([], notes=[f"Read {', '.join(folder.name for folder in parts)}."])
-        splits = [SPLITS.get(folder.name.lower(), "train") for folder in parts]
+        splits = [se.reading.SPLITS.get(folder.name.lower(), "train") for folder in parts]
         for folder, split in zip(parts, splits, strict=True):
             part, known = self._folder(folder, None), split if len(set(splits)) > 1 else None
             whole.segments += [replace(segment, split=known) for segment in part.segments]
@@ -73,7 +73,7 @@ class Kaldi(se.Reader):
                 corpus.notes.append("There is no CTM, so each utterance's text is its label.")
         else:
             _align(alignment, folder, sources, named, corpus, keep_tiers=given is not None)
-        corpus.segments = flag_overlaps(corpus.segments)
+        corpus.segments = se.reading.flag_overlaps(corpus.segments)
         return corpus
 
     def _alignment(self, folder: Path) -> Path | None:
@@ -94,7 +94,9 @@ def _is_ctm(file: Path) -> bool:
 def _table(file: Path, required: bool = True) -> dict[str, str]:
     """The rest of each line, by its first word."""
     table: dict[str, str] = {}
-    for number, line in numbered_lines(read_text(file) if required or file.is_file() else ""):
+    for number, line in numbered_lines(
+        se.reading.read_text(file) if required or file.is_file() else ""
+    ):
         key, rest = [*line.split(None, 1), ""][:2]
         if table.setdefault(key, rest) != rest:
             raise se.InputError(f"{file}, line {number}: '{key}' is listed twice")
@@ -162,14 +164,14 @@ def _align(
             continue
         starts = [named[key].start for key in keys]
         offset = starts[0] if relative else 0.0
-        for (start, end, label), extra in in_context(intervals):
+        for (start, end, label), extra in se.reading.in_context(intervals):
             start, end = round(start + offset, 9), round(end + offset, 9)
             latest = max(bisect_right(starts, (start + end) / 2), 1)
             # Utterances may overlap, so the one that began last need not be the one that holds it.
             holding = (
                 keys[i]
                 for i in range(latest - 1, max(latest - 10, -1), -1)
-                if (named[keys[i]].end or end) > end - TOUCHING_SECONDS
+                if (named[keys[i]].end or end) > end - se.reading.TOUCHING_SECONDS
             )
             key = next(holding, keys[latest - 1])
             aligned.add(key)

@@ -10,12 +10,8 @@ from typing import Any
 
 import speechecoc as se
 
-from .context import flag_overlaps
 from .delimited import Sheet, column_key, peek_header, read_delimited
-from .folders import AUDIO_SUFFIXES
 from .numerals import MISSING, DecimalMark
-from .patterns import split_named
-from .text import peek
 
 # Each field's own name comes first and wins over the others.
 NAMES = {
@@ -34,7 +30,9 @@ NAMES = {
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3}
 SIDES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
-_AUDIO_CELL = re.compile(f"({'|'.join(map(re.escape, AUDIO_SUFFIXES))})\\b", re.IGNORECASE)
+_AUDIO_CELL = re.compile(
+    f"({'|'.join(map(re.escape, se.reading.AUDIO_SUFFIXES))})\\b", re.IGNORECASE
+)
 
 
 class Manifest(se.Reader):
@@ -47,7 +45,11 @@ class Manifest(se.Reader):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        if not path.is_file() or path.suffix.lower() in (*AUDIO_SUFFIXES, ".arff", ".textgrid"):
+        if not path.is_file() or path.suffix.lower() in (
+            *se.reading.AUDIO_SUFFIXES,
+            ".arff",
+            ".textgrid",
+        ):
             return False
         header = peek_header(path, NAMES["audio"]) or []
         if "audio" in header:
@@ -55,7 +57,9 @@ class Manifest(se.Reader):
         # A feature table may also have a column of file names, but it has many of numbers.
         named = set(header) & set(NAMES["audio"]) or (header and path.suffix.lower() == ".csv")
         timed = set(header) & set(NAMES["start"])
-        return bool(named and (timed or len(header) < 6) and _AUDIO_CELL.search(peek(path)))
+        return bool(
+            named and (timed or len(header) < 6) and _AUDIO_CELL.search(se.reading.peek(path))
+        )
 
     def read(self, path: Path) -> se.Corpus:
         names = [name for group in NAMES.values() for name in group]
@@ -89,7 +93,9 @@ class Manifest(se.Reader):
                 cause = f"line {sheet.lines[row]}: {_fault(audio, start, end)}"
                 corpus.skipped.append(se.Skipped(path.name, cause))
                 continue
-            split = split_named(split, f"{path}, line {sheet.lines[row]}") if split else None
+            split = (
+                se.reading.split_named(split, f"{path}, line {sheet.lines[row]}") if split else None
+            )
             extra = {name: values[row] for name, values in others.items()} if others else None
             corpus.segments.append(
                 se.Segment(
@@ -103,7 +109,7 @@ class Manifest(se.Reader):
                     extra,
                 )
             )
-        corpus.segments = flag_overlaps(corpus.segments)
+        corpus.segments = se.reading.flag_overlaps(corpus.segments)
         return corpus
 
     def _columns(self, sheet: Sheet) -> dict[str, int]:

@@ -6,9 +6,6 @@ from pathlib import Path
 
 import speechecoc as se
 
-from .folders import AUDIO_SUFFIXES, SURVEYED_FILES, find_files, root_of, shown, walk
-from .patterns import compile_pattern, match_name, split_named
-
 # Names that leave no doubt which part is the label: those of the Free Spoken Digit Dataset and
 # AudioMNIST, and those of Speech Commands.
 KNOWN = {
@@ -29,21 +26,24 @@ class Names(se.Reader):
         return path.is_dir() and known_pattern(path) is not None
 
     def read(self, path: Path) -> se.Corpus:
-        files = find_files(path, AUDIO_SUFFIXES)
+        files = se.reading.find_files(path, se.reading.AUDIO_SUFFIXES)
         if not files:
             raise se.InputError(f"{path}: no audio files")
         pattern = self.pattern or known_pattern(path)
-        if pattern is None or "label" not in compile_pattern(pattern).groupindex:
+        if pattern is None or "label" not in se.reading.compile_pattern(pattern).groupindex:
+            example = se.reading.shown(files[0], se.reading.root_of(path))
             raise se.InputError(
                 f"{path}: the option 'pattern' must say where the label is in a name such as "
-                f"'{shown(files[0], root_of(path))}', as in \"{{label}}_{{speaker}}_*\""
+                f"'{example}', as in \"{{label}}_{{speaker}}_*\""
             )
         corpus = se.Corpus([])
         if self.pattern is None:
             corpus.notes.append(f"File names are read as {pattern}.")
         for file in files:
-            name = shown(file, root_of(path))
-            fields = match_name(pattern, name if path.is_dir() else file.absolute().as_posix())
+            name = se.reading.shown(file, se.reading.root_of(path))
+            fields = se.reading.match_name(
+                pattern, name if path.is_dir() else file.absolute().as_posix()
+            )
             if fields is None:
                 corpus.skipped.append(se.Skipped(name, f"the name does not match '{pattern}'"))
                 continue
@@ -53,7 +53,7 @@ class Names(se.Reader):
                     label=fields.pop("label"),
                     speaker=fields.pop("speaker", None),
                     fold=fields.pop("fold", None),
-                    split=split_named(fields.pop("split", ""), str(file)),
+                    split=se.reading.split_named(fields.pop("split", ""), str(file)),
                     extra=fields or None,
                 )
             )
@@ -62,10 +62,10 @@ class Names(se.Reader):
 
 def known_pattern(folder: Path) -> str | None:
     """The published pattern that nearly all the audio follows, if there are no label files."""
-    names = [name.lower() for name in islice(walk(folder), SURVEYED_FILES)]
+    names = [name.lower() for name in islice(se.reading.walk(folder), se.reading.SURVEYED_FILES)]
     if any(name.endswith(_LABEL_SUFFIXES) for name in names):
         return None
-    audio = [name for name in names if name.endswith(AUDIO_SUFFIXES)]
+    audio = [name for name in names if name.endswith(se.reading.AUDIO_SUFFIXES)]
     stems = [Path(name).stem for name in audio[:: max(1, len(audio) // 200)]]
     for pattern, form in KNOWN.items():
         if sum(bool(form.fullmatch(stem)) for stem in stems) > 0.9 * len(stems):

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import speechecoc as se
 
-from .text import read_text
-
 BINARY = b"ooBinaryFile\x08TextGrid"
 # As in Praat, only free-standing numbers, strings and flags count, and the rest is comment.
 # The long and short forms are therefore the same.
@@ -100,7 +98,7 @@ class _Binary:
 def read_textgrid(path: Path) -> list[se.Tier]:
     """The interval tiers. Points have no duration, so point tiers are passed over."""
     data = _binary_content(path)
-    text = "" if data else read_text(path)
+    text = "" if data else se.reading.read_text(path)
     try:
         return list(_tiers(_Binary(data)) if data else _text_tiers(_Text(text)))
     except ValueError as error:

@@ -6,18 +6,14 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation
-from .folders import first_files
 from .praat import read_textgrid
-from .text import peek
-from .voices import Voice, is_role
 
 WORDS = "words?|ort(?:-mau)?|wrd"
 # Where a file has several of these, the first is used.
 LEVELS = ("phones?|mau|phn|phon|pho", "phonemes?|phonetic", "segments?|seg", "vowels?")
 
 
-class TextGrids(AlignedReader):
+class TextGrids(se.reading.AlignedReader):
     """Praat TextGrids and their audio: a folder, or one file."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".textgrid",)
@@ -27,16 +23,16 @@ class TextGrids(AlignedReader):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        if first_files(path, cls.suffixes, 1):
+        if se.reading.first_files(path, cls.suffixes, 1):
             return True
         return path.is_file() and bool(
-            re.match(r'[^\n]*"ooTextFile.*\s.*"TextGrid"', peek(path, 256))
+            re.match(r'[^\n]*"ooTextFile.*\s.*"TextGrid"', se.reading.peek(path, 256))
         )
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
-        return [Annotation(file, read_textgrid(file))]
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
+        return [se.reading.Annotation(file, read_textgrid(file))]
 
-    def voices(self, annotation: Annotation) -> list[Voice]:
+    def voices(self, annotation: se.reading.Annotation) -> list[se.reading.Voice]:
         tiers = annotation.tiers
         chosen = self._chosen(tiers)
         speakers = [speaker for speaker, _ in chosen]
@@ -48,7 +44,9 @@ class TextGrids(AlignedReader):
             chosen = [(f"Speaker {n}", tier) for n, (_, tier) in enumerate(chosen, 1)]
             words = [(f"Speaker {n}", tier) for n, (_, tier) in enumerate(words, 1)]
         words_of = {speaker: tier.intervals for speaker, tier in reversed(words)}
-        return [Voice(tier.intervals, words_of.get(who, []), who) for who, tier in chosen]
+        return [
+            se.reading.Voice(tier.intervals, words_of.get(who, []), who) for who, tier in chosen
+        ]
 
     def _chosen(self, tiers: list[se.Tier]) -> list[tuple[str | None, se.Tier]]:
         """The tiers to use, each with its speaker."""
@@ -65,7 +63,7 @@ class TextGrids(AlignedReader):
         for level in LEVELS:
             if found := _named(tiers, level):
                 return found
-        if all(is_role(tier.name) for tier in filled):
+        if all(se.reading.is_role(tier.name) for tier in filled):
             return [(tier.name, tier) for tier in filled]
         if len(words := _named(filled, WORDS)) == len(filled):
             return words

@@ -7,12 +7,7 @@ from typing import ClassVar, Literal
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation
-from .folders import first_files
 from .lines import first_line, numbered_lines, timed_fields
-from .patterns import SPLITS
-from .text import peek, read_text
-from .voices import Voice
 
 RATE_HZ = 16_000
 _CORE = """
@@ -28,7 +23,7 @@ _DEVELOPMENT = """
 TEST_SPEAKERS = {"core": frozenset(_CORE.split()), "dev": frozenset(_DEVELOPMENT.split())}
 
 
-class Timit(AlignedReader):
+class Timit(se.reading.AlignedReader):
     """TIMIT's TRAIN and TEST folders of .PHN, .WRD and .WAV files, in either letter case."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".phn",)
@@ -40,8 +35,8 @@ class Timit(AlignedReader):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        words = [] if path.is_dir() else first_files(path, (".wrd",))
-        return super().recognises(path) or any(cls.fits(peek(file)) for file in words)
+        words = [] if path.is_dir() else se.reading.first_files(path, (".wrd",))
+        return super().recognises(path) or any(cls.fits(se.reading.peek(file)) for file in words)
 
     @classmethod
     def fits(cls, start: str) -> bool:
@@ -78,23 +73,29 @@ class Timit(AlignedReader):
         splits = [_split(parts) for parts in folders]
         both = {"train", "test"} <= set(splits)
         return [
-            ({"speaker": parts[-1]} if parts and parts[-1].lower() not in SPLITS else {})
+            ({"speaker": parts[-1]} if parts and parts[-1].lower() not in se.reading.SPLITS else {})
             | ({"split": split} if both else {})
             for parts, split in zip(folders, splits, strict=True)
         ]
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
         phones, words = _samples(file), _sibling(file, ".wrd")
         rate = _rate(file, max((phone.end for phone in phones), default=0))
         phones, words_seconds = (
             [se.Interval(start / rate, end / rate, label) for start, end, label in tier]
             for tier in (phones, _samples(words) if words else [])
         )
-        return [Annotation(file, [se.Tier("phones", phones)], [Voice(phones, words_seconds)])]
+        return [
+            se.reading.Annotation(
+                file, [se.Tier("phones", phones)], [se.reading.Voice(phones, words_seconds)]
+            )
+        ]
 
 
 def _split(parts: Sequence[str]) -> str:
-    return next((SPLITS[part.lower()] for part in parts if part.lower() in SPLITS), "")
+    return next(
+        (se.reading.SPLITS[part.lower()] for part in parts if part.lower() in se.reading.SPLITS), ""
+    )
 
 
 def _sibling(file: Path, suffix: str) -> Path | None:
@@ -103,7 +104,10 @@ def _sibling(file: Path, suffix: str) -> Path | None:
 
 
 def _samples(file: Path) -> list[se.Interval]:
-    rows = (se.Interval(*timed_fields(file, *line)) for line in numbered_lines(read_text(file)))
+    rows = (
+        se.Interval(*timed_fields(file, *line))
+        for line in numbered_lines(se.reading.read_text(file))
+    )
     return [row for row in rows if row.label]
 
 

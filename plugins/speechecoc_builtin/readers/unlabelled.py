@@ -6,9 +6,7 @@ from pathlib import Path
 
 import speechecoc as se
 
-from .folders import AUDIO_SUFFIXES, SURVEYED_FILES, find_files, root_of, shown, walk
 from .names import known_pattern
-from .patterns import folder_fields
 
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|thumbs\.db|desktop\.ini).*", re.IGNORECASE)
 _SIGNATURES = (
@@ -33,22 +31,24 @@ class Audio(se.Reader):
     @classmethod
     def recognises(cls, path: Path) -> bool:
         if not path.is_dir():
-            return path.suffix.lower() in AUDIO_SUFFIXES or _starts_as_audio(path)
-        names = islice(walk(path), SURVEYED_FILES)
-        others = (name for name in names if not name.lower().endswith(AUDIO_SUFFIXES))
+            return path.suffix.lower() in se.reading.AUDIO_SUFFIXES or _starts_as_audio(path)
+        names = islice(se.reading.walk(path), se.reading.SURVEYED_FILES)
+        others = (name for name in names if not name.lower().endswith(se.reading.AUDIO_SUFFIXES))
         bare = all(_PAPERWORK.fullmatch(Path(name).name) for name in others)
         return bare and known_pattern(path) is None
 
     def read(self, path: Path) -> se.Corpus:
-        files = find_files(path, AUDIO_SUFFIXES)
+        files = se.reading.find_files(path, se.reading.AUDIO_SUFFIXES)
         if not files:
             raise se.InputError(f"{path}: no audio files, and no layout that a reader knows")
-        names = [shown(file, root_of(path)) for file in files]
+        names = [se.reading.shown(file, se.reading.root_of(path)) for file in files]
         channel = None if self.channel is None else self.channel - 1
         corpus = se.Corpus(
             [
                 se.Segment(se.Recording(file, name, channel), speaker=fields.get("speaker"))
-                for file, name, fields in zip(files, names, folder_fields(names), strict=True)
+                for file, name, fields in zip(
+                    files, names, se.reading.folder_fields(names), strict=True
+                )
             ]
         )
         if any(segment.speaker for segment in corpus.segments):

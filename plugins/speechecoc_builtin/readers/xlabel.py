@@ -6,30 +6,28 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .aligned import AlignedReader, Annotation
 from .lines import TIME, is_time, malformed, numbered_lines, to_time
-from .text import peek, read_text
 
 _HEADER_END = re.compile(r"^[ \t]*#[ \t]*$", re.MULTILINE)
 _ROW = re.compile(rf"\s*{TIME}\s+-?\d+(\s|$)")
 
 
-class Xlabel(AlignedReader):
+class Xlabel(se.reading.AlignedReader):
     """Festival and ESPS xlabel files (end, colour, label) and their audio."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".lab", ".segs", ".phones", ".il")
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return super().recognises(path) if path.is_dir() else cls.fits(peek(path))
+        return super().recognises(path) if path.is_dir() else cls.fits(se.reading.peek(path))
 
     @classmethod
     def fits(cls, start: str) -> bool:
         end = _HEADER_END.search(start)
         return bool(end and _ROW.match(start, end.end()))
 
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
-        text = read_text(file)
+    def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
+        text = se.reading.read_text(file)
         header = _HEADER_END.search(text)
         if header is None:
             raise se.InputError(f"{file}: no line with '#' ends the header")
@@ -45,4 +43,4 @@ class Xlabel(AlignedReader):
             if label := fields.split(separator[1] if separator else ";")[0].strip():
                 intervals.append(se.Interval(start, to_time(time), label))
             start = to_time(time)
-        return [Annotation(file, [se.Tier("labels", intervals)])]
+        return [se.reading.Annotation(file, [se.Tier("labels", intervals)])]

@@ -8,9 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import speechecoc as se
+from speechecoc.reading.text import read_text
 from speechecoc_builtin.readers.delimited import read_delimited
 from speechecoc_builtin.readers.numerals import parse_number
-from speechecoc_builtin.readers.text import read_text
 
 PLAIN = "label,F1,F2\nä,300.5,2200\nb,-1,1250.25\nc,7,8\n"
 SAVED = {

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import speechecoc as se
 from speechecoc.corpus.opening import open_corpus
-from speechecoc_builtin.readers.patterns import match_name
+from speechecoc.reading.patterns import match_name
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
-import speechecoc as se
-
+from ..base.errors import InputError
 from .folders import is_container
 
 SPLITS = {
@@ -26,13 +25,13 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         if field:
             parts.append(f"(?P<{field[1]}>[^/]{f'{{{field[2]}}}' if field[2] else '+?'})")
         elif "{" in piece or "}" in piece:
-            raise se.InputError(f"pattern '{pattern}': write a field as {{label}} or {{label:2}}")
+            raise InputError(f"pattern '{pattern}': write a field as {{label}} or {{label:2}}")
         else:
             parts.append("[^/]*?" if index % 2 else re.escape(piece))
     try:
         return re.compile(f"(?:.*/)?{''.join(parts)}")
     except re.error:
-        raise se.InputError(f"pattern '{pattern}': a field occurs twice") from None
+        raise InputError(f"pattern '{pattern}': a field occurs twice") from None
 
 
 def match_name(pattern: str, name: str) -> dict[str, str] | None:
@@ -70,5 +69,5 @@ def split_named(value: str, where: str) -> str | None:
     """``train`` or ``test``. Development sets train, since searches make their own folds."""
     key = value.lower()
     if key and key not in SPLITS and key not in HELD_OUT:
-        raise se.InputError(f"{where}: the split '{value}' is none of train, dev and test")
+        raise InputError(f"{where}: the split '{value}' is none of train, dev and test")
     return SPLITS.get(key, "train") if key else None

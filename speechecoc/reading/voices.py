@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-import speechecoc as se
-
+from ..corpus.alphabets import is_silence
+from ..corpus.audio import channel_power
+from ..host.records import Interval, Recording, Segment
 from .context import flag_overlaps
 
 # Names of a role or a slot, which different people fill in different recordings.
@@ -28,8 +29,8 @@ LEVEL_SPANS = 60
 class Voice:
     """One speaker's labels in one recording."""
 
-    intervals: list[se.Interval]
-    words: list[se.Interval] = field(default_factory=list)
+    intervals: list[Interval]
+    words: list[Interval] = field(default_factory=list)
     speaker: str | None = None
     channel: int | None = None
 
@@ -40,13 +41,13 @@ def is_role(name: str) -> bool:
 
 def strongest_channels(voices: list[Voice], path: Path) -> list[int | None]:
     """Each speaker's own channel, judged where they speak alone. Tier order proves nothing."""
-    recording = se.Recording(path, path.name)
+    recording = Recording(path, path.name)
     speech = flag_overlaps(
         [
-            se.Segment(recording, *interval, speaker=str(index))
+            Segment(recording, *interval, speaker=str(index))
             for index, voice in enumerate(voices)
             for interval in voice.intervals
-            if not se.is_silence(interval.label)
+            if not is_silence(interval.label)
         ]
     )
     rows = []
@@ -54,7 +55,7 @@ def strongest_channels(voices: list[Voice], path: Path) -> list[int | None]:
         own = [segment for segment in speech if segment.speaker == str(index)]
         alone = [segment for segment in own if not segment.extra] or own
         sample = alone[:: max(1, len(alone) // LEVEL_SPANS)]
-        rows.append(se.channel_power(path, [(s.start, s.end or s.start) for s in sample]))
+        rows.append(channel_power(path, [(s.start, s.end or s.start) for s in sample]))
     power = np.array(rows) + 1e-12
     share = power / power.max(axis=0)
     ranked = np.sort(share, axis=1)
@@ -64,5 +65,5 @@ def strongest_channels(voices: list[Voice], path: Path) -> list[int | None]:
     return [int(row.argmax()) if own else None for row, own in zip(share, clear, strict=True)]
 
 
-def _always_together(speech: list[se.Segment]) -> bool:
+def _always_together(speech: list[Segment]) -> bool:
     return all(segment.extra for segment in speech)

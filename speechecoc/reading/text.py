@@ -6,26 +6,27 @@ import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
-import speechecoc as se
+from ..base.errors import InputError
+from ..base.limits import MAX_LABEL_FILE_BYTES
 
 
-def read_text(path: Path, limit_bytes: int = se.MAX_LABEL_FILE_BYTES) -> str:
+def read_text(path: Path, limit_bytes: int = MAX_LABEL_FILE_BYTES) -> str:
     """The file, or the content of a ``.gz``, in composed Unicode with ``\\n`` line ends."""
     try:
         too_large = path.stat().st_size > limit_bytes
         data = b"" if too_large else _read(path, limit_bytes + 1)
     except FileNotFoundError:
-        raise se.InputError(f"{path}: no such file") from None
+        raise InputError(f"{path}: no such file") from None
     except (OSError, EOFError, zlib.error) as error:
-        raise se.InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
     if too_large or len(data) > limit_bytes:
-        raise se.InputError(f"{path}: larger than the limit of {limit_bytes / 2**20:,.0f} MB")
+        raise InputError(f"{path}: larger than the limit of {limit_bytes / 2**20:,.0f} MB")
     try:
         text = _decode(data)
     except UnicodeDecodeError as error:
-        raise se.InputError(f"{path}: damaged {error.encoding} text: {error.reason}") from None
+        raise InputError(f"{path}: damaged {error.encoding} text: {error.reason}") from None
     if "\0" in text:
-        raise se.InputError(f"{path}: not a text file; save it as plain text or CSV, in UTF-8")
+        raise InputError(f"{path}: not a text file; save it as plain text or CSV, in UTF-8")
     return text
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
-import speechecoc as se
-
+from ..base.errors import InputError
+from ..corpus.audio import audio_info
+from ..host.protocols import Reader
+from ..host.records import Corpus, Recording, Segment, Skipped, Tier
 from .context import flag_overlaps, in_context
 from .folders import (
     AUDIO_SUFFIXES,
@@ -31,12 +33,12 @@ class Annotation:
 
     path: Path
     """The label file, or for a file of many recordings the name that each would have alone."""
-    tiers: list[se.Tier]
+    tiers: list[Tier]
     voices: list[Voice] | None = None
     """What to use, if that is not simply each tier."""
 
 
-class AlignedReader(se.Reader):
+class AlignedReader(Reader):
     suffixes: ClassVar[tuple[str, ...]]
     many_recordings: ClassVar[bool] = False
     """Whether one file labels a whole corpus, whose audio may be anywhere below it."""
@@ -60,13 +62,13 @@ class AlignedReader(se.Reader):
         return True
 
     @abstractmethod
-    def parse(self, file: Path, corpus: se.Corpus) -> list[Annotation]:
+    def parse(self, file: Path, corpus: Corpus) -> list[Annotation]:
         """The file's recordings. Whatever is left out or assumed is added to ``corpus``."""
 
     def voices(self, annotation: Annotation) -> list[Voice]:
         return annotation.voices or [Voice(tier.intervals) for tier in annotation.tiers]
 
-    def label_files(self, path: Path, corpus: se.Corpus) -> list[Path]:
+    def label_files(self, path: Path, corpus: Corpus) -> list[Path]:
         return find_files(path, self.suffixes)
 
     def fields(self, labels: list[str], audio: list[str]) -> Sequence[dict[str, str] | None]:
@@ -79,8 +81,8 @@ class AlignedReader(se.Reader):
         ]
         return [second if first is None else first for first, second in found]
 
-    def read(self, path: Path) -> se.Corpus:
-        root, corpus = root_of(path), se.Corpus([])
+    def read(self, path: Path) -> Corpus:
+        root, corpus = root_of(path), Corpus([])
         annotations = list(self._annotations(path, corpus))
         if not path.is_dir():
             corpus.tiers = [tier for annotation in annotations for tier in annotation.tiers]
@@ -95,34 +97,34 @@ class AlignedReader(se.Reader):
             name, file = shown(annotation.path, root), paired[annotation.path]
             if isinstance(file, str):
                 cause = f"{file}; the option 'audio' names a folder of audio"
-                corpus.skipped.append(se.Skipped(name, cause))
+                corpus.skipped.append(Skipped(name, cause))
             else:
-                found.append((annotation, name, se.Recording(file, shown(file, folder or root))))
+                found.append((annotation, name, Recording(file, shown(file, folder or root))))
         said = self.fields([item[1] for item in found], [item[2].name for item in found])
         for (annotation, name, recording), fields in zip(found, said, strict=True):
             try:
                 if fields is None:
-                    raise se.InputError(f"the name does not match '{self.pattern}'")
+                    raise InputError(f"the name does not match '{self.pattern}'")
                 corpus.segments += self._segments(annotation, recording, fields, corpus.notes)
-            except se.InputError as error:
-                corpus.skipped.append(se.Skipped(name, str(error)))
+            except InputError as error:
+                corpus.skipped.append(Skipped(name, str(error)))
         if path.is_dir():
             corpus.skipped += self._unlabelled(path, audio, paired, folder or root)
         corpus.notes = list(dict.fromkeys(corpus.notes))
         return corpus
 
-    def _annotations(self, path: Path, corpus: se.Corpus) -> Iterator[Annotation]:
+    def _annotations(self, path: Path, corpus: Corpus) -> Iterator[Annotation]:
         files = self.label_files(path, corpus)
         if not files:
-            raise se.InputError(f"{path}: no {' or '.join(self.suffixes)} files to read")
+            raise InputError(f"{path}: no {' or '.join(self.suffixes)} files to read")
         for file in files:
             try:
                 yield from self.parse(file, corpus)
-            except se.InputError as error:
+            except InputError as error:
                 if file == path:
                     raise
                 cause = str(error).removeprefix(str(file)).lstrip(":, ")
-                corpus.skipped.append(se.Skipped(shown(file, path), cause))
+                corpus.skipped.append(Skipped(shown(file, path), cause))
 
     def _audio_folder(self, root: Path) -> Path | None:
         if self.audio is None:
@@ -131,11 +133,11 @@ class AlignedReader(se.Reader):
 
     def _unlabelled(
         self, path: Path, audio: list[Path], paired: dict[Path, Path | str], root: Path
-    ) -> list[se.Skipped]:
+    ) -> list[Skipped]:
         used = [file for file in paired.values() if isinstance(file, Path)]
         known = {(file.parent, stem_key(file)) for file in used + find_files(path, self.suffixes)}
         return [
-            se.Skipped(shown(file, root), "no labels of the same name")
+            Skipped(shown(file, root), "no labels of the same name")
             for file in audio
             if (file.parent, stem_key(file)) not in known
         ]
@@ -143,21 +145,21 @@ class AlignedReader(se.Reader):
     def _segments(
         self,
         annotation: Annotation,
-        recording: se.Recording,
+        recording: Recording,
         fields: dict[str, str],
         notes: list[str],
-    ) -> list[se.Segment]:
+    ) -> list[Segment]:
         voices = [voice for voice in self.voices(annotation) if voice.intervals]
         if not voices:
-            raise se.InputError("no labelled intervals")
+            raise InputError("no labelled intervals")
         split = split_named(fields.get("split", ""), "its path")
         more = {key: fields[key] for key in fields if key not in ("speaker", "split", "fold")}
         segments = []
         for voice, channel in zip(voices, self._channels(voices, recording, notes), strict=True):
-            source = se.Recording(recording.path, recording.name, channel)
+            source = Recording(recording.path, recording.name, channel)
             speaker = self._speaker(voice, len(voices), recording, fields, notes)
             segments += [
-                se.Segment(source, *interval, speaker, fields.get("fold"), split, more | extra)
+                Segment(source, *interval, speaker, fields.get("fold"), split, more | extra)
                 for interval, extra in in_context(voice.intervals, voice.words)
             ]
         return flag_overlaps(segments) if len(voices) > 1 else segments
@@ -166,7 +168,7 @@ class AlignedReader(se.Reader):
         self,
         voice: Voice,
         voices: int,
-        recording: se.Recording,
+        recording: Recording,
         fields: dict[str, str],
         notes: list[str],
     ) -> str | None:
@@ -187,7 +189,7 @@ class AlignedReader(se.Reader):
         return people.get(fields["speaker"], fields["speaker"])
 
     def _channels(
-        self, voices: list[Voice], recording: se.Recording, notes: list[str]
+        self, voices: list[Voice], recording: Recording, notes: list[str]
     ) -> Sequence[int | None]:
         if isinstance(self.channel, int):
             return [self.channel - 1] * len(voices)
@@ -198,7 +200,7 @@ class AlignedReader(se.Reader):
             given[voice.speaker] - 1 if voice.speaker in given else voice.channel
             for voice in voices
         ]
-        if len(voices) > 1 and None in channels and se.audio_info(recording.path).channels > 1:
+        if len(voices) > 1 and None in channels and audio_info(recording.path).channels > 1:
             found = strongest_channels(voices, recording.path)
             channels = [f if c is None else c for c, f in zip(channels, found, strict=True)]
             if any(channel is not None for channel in found):

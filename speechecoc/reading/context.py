@@ -11,15 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-import speechecoc as se
+from ..corpus.alphabets import is_silence
+from ..host.records import Interval, Segment
 
 # Boundaries this close are one boundary, rounded twice.
 TOUCHING_SECONDS = 0.002
 
 
 def in_context(
-    intervals: Sequence[se.Interval], words: Sequence[se.Interval] = ()
-) -> Iterator[tuple[se.Interval, dict[str, str]]]:
+    intervals: Sequence[Interval], words: Sequence[Interval] = ()
+) -> Iterator[tuple[Interval, dict[str, str]]]:
     """Each interval in time order, with ``previous``, ``next`` and, given words, ``word``."""
     ordered, words = sorted(intervals), sorted(words)
     starts = [word.start for word in words]
@@ -36,7 +37,7 @@ def in_context(
         yield interval, extra
 
 
-def flag_overlaps(segments: Sequence[se.Segment]) -> list[se.Segment]:
+def flag_overlaps(segments: Sequence[Segment]) -> list[Segment]:
     """The segments, with ``overlap`` in those that share time with another speaker's speech."""
     files: dict[Path, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
     first = 0
@@ -44,7 +45,7 @@ def flag_overlaps(segments: Sequence[se.Segment]) -> list[se.Segment]:
         stop = first + len(list(run))
         files[recording.path][speaker, recording.channel] += range(first, stop)
         first = stop
-    flagged, silent = list(segments), cache(lambda label: se.is_silence(label or ""))
+    flagged, silent = list(segments), cache(lambda label: is_silence(label or ""))
     for voices in files.values():
         if len(voices) > 1:
             speech = [[i for i in own if not silent(segments[i].label)] for own in voices.values()]
@@ -54,7 +55,7 @@ def flag_overlaps(segments: Sequence[se.Segment]) -> list[se.Segment]:
     return flagged
 
 
-def _overlapping(segments: Sequence[se.Segment], voices: list[list[int]]) -> list[int]:
+def _overlapping(segments: Sequence[Segment], voices: list[list[int]]) -> list[int]:
     """Of these indices, which are in a list for each voice, those that overlap another voice's."""
     indices = np.fromiter(chain(*voices), int)
     voice = np.repeat(np.arange(len(voices)), list(map(len, voices)))

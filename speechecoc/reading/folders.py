@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-import speechecoc as se
+from ..base.errors import InputError
 
 AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".sph", ".aiff", ".aif", ".aifc", ".w64", ".rf64", ".caf", ".au", ".snd"),
@@ -45,7 +45,7 @@ def walk(path: Path) -> Iterator[str]:
 def find_files(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """The files with these lower-case endings, in either letter case."""
     if not path.exists():
-        raise se.InputError(f"{path}: no such file or folder")
+        raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
         return [path]
     return [Path(name) for name in walk(path) if name.lower().endswith(suffixes)]
