@@ -19,6 +19,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from ..base.arrays import Ints
 from ..base.errors import InputError, did_you_mean
 from ..host.examples import Examples
 from ..host.plugin import checked_copy, with_named_plugins
@@ -93,23 +94,28 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         levels: Sequence[int] | None = None,
+        texts: ArrayLike | None = None,
     ) -> Self:
         """Fit to ``X`` ``[n, d]`` and ``y`` ``[n]``. Out-of-fold scores keep ``groups`` whole.
 
         ``levels`` is for learners that treat nominal features apart: for each feature, 0 for a
         number, or else how many values it has, which ``X`` gives as indices.
+
+        ``texts`` names each row's sentence. Out-of-fold scores are then of new groups saying new
+        sentences.
         """
         learner, code, decoder = map(self._plugin, PLUGIN_PARAMETERS)
         x, labels = validate_data(self, X, y, **_accepted(learner))
         check_classification_targets(labels)
-        check_consistent_length(x, groups)
-        speakers = None if groups is None else _number_groups(groups)
-        examples = Examples(x, labels, groups=speakers)
+        check_consistent_length(x, groups, texts)
+        examples = Examples(
+            x, labels, groups=_numbered("groups", groups), texts=_numbered("texts", texts)
+        )
         if sample_weight is not None:
             weights = _check_sample_weight(sample_weight, x, ensure_non_negative=True)
             if not weights.any():
                 raise InputError("every sample weight is zero")
-            examples = Examples(x, labels, weights, speakers).take(np.flatnonzero(weights))
+            examples = replace(examples, weights=weights).take(np.flatnonzero(weights))
         classes, indices = np.unique(examples.y, return_inverse=True)
         if levels is not None and len(levels) != x.shape[1]:
             raise InputError(f"levels has {len(levels)} entries, but X has {x.shape[1]} features")
@@ -202,10 +208,12 @@ def _accepted(learner: Learner) -> dict[str, Any]:
     return {"dtype": [np.float64, np.float32], "ensure_all_finite": finite}
 
 
-def _number_groups(groups: ArrayLike) -> NDArray[Any]:
+def _numbered(name: str, groups: ArrayLike | None) -> Ints | None:
+    if groups is None:
+        return None
     import pandas as pd
 
     numbers, _ = pd.factorize(column_or_1d(np.asarray(groups, object)), sort=True)
     if (missing := np.flatnonzero(numbers < 0)).size:
-        raise InputError(f"groups has no value for row {missing[0]}")
+        raise InputError(f"{name} has no value for row {missing[0]}")
     return np.asarray(numbers)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..base.errors import InputError
@@ -125,7 +126,11 @@ class Columns:
         scores = decode(fitted, held.x)
         if decoder.trained_on == "held_out":
             # The decoder has seen these rows, and is surer of them than it will be of new ones.
+            unseen = np.zeros(len(held), bool)
             for train, test in inner_splits(held, DECODER_FOLDS):
                 if train.size:
                     scores[test] = decode(decoder.fit(held.take(train), self.code), held.x[test])
+                    unseen[test] = True
+            if held.texts is not None and unseen.any():
+                scores, held = scores[unseen], held.take(np.flatnonzero(unseen))
         return Calibration.fit(scores, held.y, held.weights)

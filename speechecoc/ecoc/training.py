@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.arrays import Ints
 from ..host.examples import Examples
 from ..host.protocols import Learner, Scorer
 from ..xp import NumpyNamespace
 from .matrix import two_sided
+from .sentences import crossed_splits
 
 # With more rows than this, one held-out part has enough for a decoder or a calibration.
 CROSS_VALIDATION_ROWS = 30_000
@@ -42,14 +45,38 @@ def assign_folds(examples: Examples, folds: int) -> NDArray[Any]:
     return (np.argsort(np.lexsort((-sizes, counts.argmax(axis=1)))) % folds)[group]
 
 
-def inner_splits(examples: Examples, folds: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    """Indices to fit on and to hold out: every fold, or on large data a sample of just one."""
+def all_splits(examples: Examples, folds: int) -> Iterator[tuple[Ints, Ints]]:
+    """Up to ``folds`` pairs of indices, to fit on and to hold out.
+
+    They part groups and texts together; failing that groups, or else texts, or else rows.
+    """
+    texts = examples.texts
+    if texts is not None and _several(texts):
+        # With one voice, each text stands in for a speaker, and so only texts are parted.
+        parted = examples if _several(examples.groups) else replace(examples, groups=texts)
+        if crossed := crossed_splits(examples.y, assign_folds(parted, folds), texts, folds):
+            yield from crossed
+            return
     fold = assign_folds(examples, folds)
-    for held in np.unique(fold)[: folds if len(examples) <= CROSS_VALIDATION_ROWS else 1]:
-        test = np.flatnonzero(fold == held)
+    for held in np.unique(fold):
+        yield np.flatnonzero(fold != held), np.flatnonzero(fold == held)
+
+
+def _several(numbers: Ints | None) -> bool:
+    return numbers is not None and bool(np.ptp(numbers) > 0)
+
+
+def inner_splits(examples: Examples, folds: int) -> Iterator[tuple[Ints, Ints]]:
+    """Indices to fit on and to hold out: every split, or on large data a sample of just one.
+
+    The two share no group and, if the examples have ``texts``, no text. Then some rows are on
+    neither side of a split, and most are never held out.
+    """
+    wanted = folds if len(examples) <= CROSS_VALIDATION_ROWS else 1
+    for train, test in islice(all_splits(examples, folds), wanted):
         if len(test) > HELD_OUT_ROWS:
             test = np.sort(np.random.default_rng(0).choice(test, HELD_OUT_ROWS, replace=False))
-        yield np.flatnonzero(fold != held), test
+        yield train, test
 
 
 def held_out_scores(

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.arrays import Ints
+
 
 class LazyRows:
     """A matrix whose rows are computed when asked for: by ``x[rows]``, or all by ``np.asarray``."""
@@ -48,6 +50,8 @@ class Examples:
     """``[n]`` integers: like ``groups``, but each augmented copy of a speaker has its own."""
     levels: tuple[int, ...] | None = None
     """For each feature, its number of nominal values, or 0 if it is a number."""
+    texts: Ints | None = None
+    """``[n]`` sentence numbers, where sentences repeat. They are held out along with groups."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -57,7 +61,7 @@ class Examples:
         x = self.x
         kept = {
             name: values[rows]
-            for name in ("y", "weights", "groups", "voices")
+            for name in ("y", "weights", "groups", "voices", "texts")
             if (values := getattr(self, name)) is not None
         }
         lazy = isinstance(x, LazyRows)
