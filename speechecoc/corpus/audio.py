@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
@@ -16,12 +15,18 @@ from numpy.typing import NDArray
 from ..base.errors import InputError
 from ..base.limits import MAX_RECORDING_HOURS
 from ..host.records import Recording
+from .mixing import MAX_PEAK as MAX_PEAK
+from .mixing import gain, polarities
 from .mp3 import length_is_guessed
 
 BLOCK_SAMPLES = 2**18
-# Float files may overshoot full scale a little. Far above it, they hold integers' values.
-MAX_PEAK = 16.0
 MIN_RATE_HZ = 1_000
+# The sample from which a file's polarities and gain are judged.
+SAMPLE_PLACES = 256
+SAMPLE_FRAMES = 4096
+LOSSY_SAMPLE_FRAMES = 2**22
+# No recorder overshoots by this much, and sums of squares would overflow not far above it.
+ABSURD_PEAK = 2.0**24
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,15 @@ class _Sequential(soundfile.SoundFile):
 
 def audio_info(path: Path) -> AudioInfo:
     """What the file's header says. Several steps ask, so it is kept until the file changes."""
+    return _header(path, _version(path))
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
     try:
         status = path.stat()
     except OSError:
-        return _header.__wrapped__(path, None)  # Opening it names the cause.
-    return _header(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+        return None  # Opening it names the cause.
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 @lru_cache(2**18)
@@ -55,18 +64,21 @@ def _header(path: Path, version: object) -> AudioInfo:
         return AudioInfo(file.samplerate, file.channels, file.frames / file.samplerate, seekable)
 
 
-def read_audio(recording: Recording, rate: int) -> NDArray[Any]:
-    """The whole recording at ``rate``, in [-1, 1]."""
+def read_audio(recording: Recording, rate: int) -> NDArray[np.float32]:
+    """The whole recording at ``rate``, with full scale at 1."""
     return np.concatenate([np.empty(0, np.float32), *stream_audio(recording, rate)])
 
 
-def stream_audio(recording: Recording, rate: int, first_second: int = 0) -> Iterator[NDArray[Any]]:
+def stream_audio(
+    recording: Recording, rate: int, first_second: int = 0
+) -> Iterator[NDArray[np.float32]]:
     """The samples of ``read_audio``, in blocks of some seconds. No block is empty.
 
     Only a ``seekable`` file can be read from a later second.
     """
     with _open(recording.path) as file:
         check_channel(recording, file.channels)
+        weights = _weights(recording, file)
         resampler, unwanted = None, 0
         if file.samplerate != rate:
             resampler = soxr.ResampleStream(file.samplerate, rate, 1, dtype="float32")
@@ -79,7 +91,7 @@ def stream_audio(recording: Recording, rate: int, first_second: int = 0) -> Iter
         while not last:
             block = file.read(size, dtype="float32", always_2d=True)
             last = len(block) < size
-            mono = _mono(block, recording)
+            mono = _mono(block, weights, recording.path)
             if resampler is not None:
                 mono = resampler.resample_chunk(mono, last)
             if len(mono) > unwanted:
@@ -87,7 +99,7 @@ def stream_audio(recording: Recording, rate: int, first_second: int = 0) -> Iter
             unwanted = max(unwanted - len(mono), 0)
 
 
-def channel_power(path: Path, spans: Sequence[tuple[float, float]]) -> NDArray[Any]:
+def channel_power(path: Path, spans: Sequence[tuple[float, float]]) -> NDArray[np.float64]:
     """Each channel's mean power over these starts and ends, in seconds."""
     with _open(path) as file:
         energy, samples = np.zeros(file.channels), 0
@@ -110,20 +122,42 @@ def check_channel(recording: Recording, channels: int) -> None:
         )
 
 
-def _mono(block: NDArray[Any], recording: Recording) -> NDArray[Any]:
-    channels = block.shape[1]
-    if recording.channel is None and channels > 1:
-        mono = sum(block.T[1:], block[:, 0]) / np.float32(channels)
-    else:
-        mono = np.ascontiguousarray(block[:, recording.channel or 0])
-    peak = np.abs(mono).max(initial=0)
-    if not np.isfinite(peak):
-        raise InputError(f"{recording.path}: some samples are NaN or infinite")
-    if peak > MAX_PEAK:
-        raise InputError(
-            f"{recording.path}: float samples reach {peak:.0f} where full scale is 1. "
-            "If they are on the int16 scale, divide them by 32768 or save them as int16"
-        )
+def _weights(recording: Recording, file: soundfile.SoundFile) -> dict[int, float]:
+    """The factor of each channel that is used. They hold for the whole file, however it is read."""
+    mixed = recording.channel is None and file.channels > 1
+    if not mixed and file.subtype not in ("FLOAT", "DOUBLE"):
+        return {recording.channel or 0: 1.0}
+    signs, factor = _polarities_and_gain(recording.path, _version(recording.path))
+    if not mixed:
+        return {recording.channel or 0: factor}
+    return {channel: sign * factor for channel, sign in enumerate(signs)}
+
+
+@lru_cache(2**12)
+def _polarities_and_gain(path: Path, version: object) -> tuple[tuple[int, ...], float]:
+    with _open(path) as file:
+        if not audio_info(path).seekable:
+            starts, size = [0], LOSSY_SAMPLE_FRAMES
+        elif file.frames <= SAMPLE_PLACES * SAMPLE_FRAMES:
+            starts, size = [0], file.frames
+        else:
+            starts = [place * file.frames // SAMPLE_PLACES for place in range(SAMPLE_PLACES)]
+            size = SAMPLE_FRAMES
+        blocks = []
+        for start in starts:
+            if start:
+                file.seek(start)
+            blocks.append(file.read(min(size, file.frames), dtype="float32", always_2d=True))
+    # Damaged samples are refused when they are read, and only in a channel that is used.
+    sample = np.nan_to_num(np.concatenate(blocks), copy=False, posinf=0, neginf=0)
+    return polarities(sample), gain(sample)
+
+
+def _mono(block: NDArray[np.float32], weights: dict[int, float], path: Path) -> NDArray[np.float32]:
+    first, *others = (block[:, channel] * weight for channel, weight in weights.items())
+    mono = sum(others, first) / np.float32(len(weights))
+    if not np.abs(mono).max(initial=0) < ABSURD_PEAK:
+        raise InputError(f"{path}: some samples are NaN, infinite or absurdly large")
     return mono
 
 

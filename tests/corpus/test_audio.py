@@ -1,3 +1,6 @@
+import os
+import sys
+
 import numpy as np
 import pytest
 import soundfile
@@ -56,11 +59,63 @@ def test_integers_and_floats_give_the_same_samples(tmp_path):
     np.testing.assert_array_equal(*read)
 
 
-@pytest.mark.parametrize(("scale", "cause"), [(32768, "int16 scale"), (np.nan, "NaN")])
-def test_impossible_floats_are_refused(tmp_path, scale, cause):
-    soundfile.write(tmp_path / "a.wav", chirp(8000) * scale, 8000, "FLOAT")
-    with pytest.raises(se.InputError, match=f"a.wav.*{cause}"):
+@pytest.mark.parametrize("damage", [np.nan, np.inf, 1e30])
+def test_impossible_floats_are_refused(tmp_path, damage):
+    soundfile.write(tmp_path / "a.wav", np.r_[chirp(8000), damage], 8000, "FLOAT")
+    with pytest.raises(se.InputError, match=r"a\.wav.*NaN"):
         se.read_audio(recording(tmp_path / "a.wav"), 8000)
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(5, 5), (250, 250 / 128), (2**31, 2)])
+def test_floats_far_over_full_scale_are_turned_down(tmp_path, scale, expected):
+    soundfile.write(tmp_path / "a.wav", chirp(8000) * scale, 8000, "FLOAT")
+    read = se.read_audio(recording(tmp_path / "a.wav"), 8000)
+    np.testing.assert_allclose(read, chirp(8000) * expected, atol=1e-6)
+
+
+def test_int16_values_saved_as_floats_are_the_int16_sound(tmp_path):
+    samples = np.round(chirp(8000) * 3000)
+    soundfile.write(tmp_path / "a.wav", samples, 8000, "FLOAT")
+    assert (se.read_audio(recording(tmp_path / "a.wav"), 8000) == samples / 32768).all()
+
+
+def test_a_click_does_not_turn_a_float_file_down(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.r_[chirp(8000), 500], 8000, "FLOAT")
+    read = se.read_audio(recording(tmp_path / "a.wav"), 8000)
+    np.testing.assert_allclose(read[:-1], chirp(8000), atol=1e-6)
+
+
+@pytest.mark.parametrize("gains", [(1, -1), (1, -0.8), (1, 1, -1, -1), (0, 1, -1), (1, -0.5, -0.5)])
+@pytest.mark.parametrize("suffix", ["wav", "ogg"])
+def test_inverted_channels_add_up(tmp_path, gains, suffix):
+    noise = np.random.default_rng(0).normal(0, 0.002, (16000, len(gains)))
+    soundfile.write(tmp_path / f"a.{suffix}", np.outer(chirp(16000), gains) + noise, 16000)
+    read = se.read_audio(recording(tmp_path / f"a.{suffix}"), 16000)
+    assert np.std(read - chirp(16000) * np.abs(gains).mean()) < 0.02
+
+
+def test_two_talkers_keep_their_plain_mean(tmp_path):
+    both = np.random.default_rng(0).normal(0, 0.1, (8000, 2))
+    soundfile.write(tmp_path / "a.wav", both, 8000, "FLOAT")
+    read = se.read_audio(recording(tmp_path / "a.wav"), 8000)
+    np.testing.assert_allclose(read, both.mean(axis=1), atol=1e-7)
+
+
+def test_polarity_and_gain_are_the_same_wherever_reading_starts(tmp_path):
+    sound = np.r_[np.zeros(8000 * 140), 200 * chirp(8000, 2), chirp(8000, 2)]
+    soundfile.write(tmp_path / "a.wav", np.c_[sound, -sound], 8000, "FLOAT")
+    for second in (0, 141, 143):
+        read = np.concatenate([*se.stream_audio(recording(tmp_path / "a.wav"), 8000, second)])
+        np.testing.assert_allclose(read, sound[8000 * second :] / 128, atol=1e-6)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+@pytest.mark.parametrize("suffix", ["wav", "mp3"])
+def test_a_name_in_latin_1_is_read(tmp_path, suffix):
+    soundfile.write(tmp_path / f"a.{suffix}", np.c_[chirp(16000), -chirp(16000)], 16000)
+    path = (tmp_path / f"a.{suffix}").rename(tmp_path / os.fsdecode(b"caf\xe9." + suffix.encode()))
+    assert se.audio_info(path).channels == 2
+    assert np.std(se.read_audio(recording(path), 16000)[:16000] - chirp(16000)) < 0.02
 
 
 @pytest.mark.parametrize("name", ["A.WAV", "a.wav"])
