@@ -7,18 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
 from .outputs import atomic
+from .text import encodable
 
 if TYPE_CHECKING:
     import pandas
 
-Block: TypeAlias = Sequence[Sequence[str | None] | NDArray[Any]]
+Block: TypeAlias = Sequence[Sequence[str | None] | NDArray[np.number]]
 """Some rows: a list for each column of text, and arrays ``[n]`` or ``[n, columns]`` of numbers."""
 
 BLOCK_ROWS = 4096
@@ -31,7 +32,7 @@ def blocks_of(count: int) -> Iterator[slice]:
     return (slice(first, first + BLOCK_ROWS) for first in range(0, count, BLOCK_ROWS))
 
 
-def named(names: Sequence[str | None], indices: NDArray[Any]) -> list[str | None]:
+def named(names: Sequence[str | None], indices: NDArray[np.integer]) -> list[str | None]:
     return [names[index] for index in indices.tolist()]
 
 
@@ -52,10 +53,15 @@ def data_frame(header: Sequence[str], blocks: Iterable[Block]) -> "pandas.DataFr
     import pandas
 
     parts = [
-        np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else [*chain(*pieces)]
+        np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else _texts(pieces)
         for pieces in zip(*blocks, strict=True)
     ]
-    return pandas.concat(map(pandas.DataFrame, parts), axis=1).set_axis(header, axis=1)
+    return pandas.concat(map(pandas.DataFrame, parts), axis=1).set_axis(_texts([header]), axis=1)
+
+
+def _texts(pieces: Iterable[Sequence[str | None]]) -> list[str | None]:
+    """As in the file: pandas may keep its strings in UTF-8."""
+    return [cell and encodable(cell) for cell in chain(*pieces)]
 
 
 def _lines(header: Sequence[str], blocks: Iterable[Block]) -> Iterator[Iterable[str]]:
@@ -70,10 +76,10 @@ def _lines(header: Sequence[str], blocks: Iterable[Block]) -> Iterator[Iterable[
 def _text(cell: str | None) -> str:
     line = io.StringIO()
     csv.writer(line).writerow([f"'{cell}" if cell and _FORMULA.match(cell) else cell, ""])
-    return line.getvalue().removesuffix(",\r\n")
+    return encodable(line.getvalue().removesuffix(",\r\n"))
 
 
-def _numbers(values: NDArray[Any]) -> list[str]:
+def _numbers(values: NDArray[np.number]) -> list[str]:
     """Each row's cells. A JSON array has the same digits, ten times sooner than ``csv``."""
     rows = np.ascontiguousarray(values.reshape(len(values), -1))
     text = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY).decode()
