@@ -46,6 +46,7 @@ from .host.protocols import Code as Code
 from .host.protocols import Decoder as Decoder
 from .host.protocols import EstimatorLearner as EstimatorLearner
 from .host.protocols import Extractor as Extractor
+from .host.protocols import FormantTracker as FormantTracker
 from .host.protocols import FrameExtractor as FrameExtractor
 from .host.protocols import FrameTransform as FrameTransform
 from .host.protocols import Learner as Learner

@@ -18,6 +18,7 @@ from .learners import Scorer as Scorer
 from .readers import Reader as Reader
 from .studies import Study as Study
 from .studies import StudyResult as StudyResult
+from .trackers import FormantTracker as FormantTracker
 from .transforms import FrameTransform as FrameTransform
 from .transforms import Mapping as Mapping
 from .transforms import RowTransform as RowTransform
