@@ -18,6 +18,11 @@ class Reader(Plugin, ABC):
     kind: ClassVar[str] = "reader"
     generates: ClassVar[bool] = False
     """Whether ``read`` makes a corpus in the new folder that it is given, needing no data."""
+    last_resort: ClassVar[bool] = False
+    """Whether it gives way to any other reader that recognises the path.
+
+    Of several such readers, the one that was registered last is taken.
+    """
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
