@@ -4,8 +4,9 @@ import operator
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,8 +21,12 @@ Result = TypeVar("Result")
 
 TASKS_AHEAD = 64
 SLOW_READING_SECONDS = 0.8
+QUICK_SWITCH_SECONDS = 1e-4
+WATCH_SECONDS = 0.2
+"""How often a worker looks whether its parent still runs."""
 
 _on_cluster = ContextVar("on_cluster", default=False)
+_switch_lock = threading.Lock()
 
 
 def job_count(jobs: int | None) -> int:
@@ -45,13 +50,9 @@ def workers_starting(jobs: int | None, prepare: Callable[[], None]) -> Iterator[
     def start() -> None:
         # Importing joblib gives up Python's lock hundreds of times. At the usual interval, getting
         # it back from the reader each time would take longer than the reading.
-        interval = sys.getswitchinterval()
-        sys.setswitchinterval(1e-4)
-        try:
+        with _quick_switching():
             if (count := job_count(jobs)) > 1:
                 list(_map(operator.call, [prepare] * count, jobs, processes=True))
-        finally:
-            sys.setswitchinterval(interval)
 
     timer = threading.Timer(SLOW_READING_SECONDS, start)
     timer.start()
@@ -60,6 +61,17 @@ def workers_starting(jobs: int | None, prepare: Callable[[], None]) -> Iterator[
     finally:
         timer.cancel()
         timer.join()
+
+
+@contextmanager
+def _quick_switching() -> Iterator[None]:
+    with _switch_lock:  # A second job would take the short interval for the one to put back.
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(QUICK_SWITCH_SECONDS)
+        try:
+            yield
+        finally:
+            sys.setswitchinterval(interval)
 
 
 @contextmanager
@@ -115,6 +127,9 @@ def _map(
         # The Dask backend hands results back only in the order in which they finish.
         return_as="list" if remote else "generator",
         batch_size=1,
+        # Only pools of local processes call it.
+        initializer=_end_with,
+        initargs=(os.getpid(),),
     )
     setting = _Setting(dict(registry().files), Path.cwd() if processes and not remote else None)
     # joblib does not wait for a slow reader of its results, which would then fill the memory.
@@ -123,6 +138,21 @@ def _map(
         for first in range(0, len(items), max(wave, 1)):
             tasks = (_Task(setting, function, item) for item in items[first : first + wave])
             yield from parallel(joblib.delayed(task)() for task in tasks)
+
+
+def _end_with(parent_id: int) -> None:
+    """In a new worker. A parent that is killed cannot stop its workers, so they watch it."""
+
+    def watch() -> None:
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(WATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, name="speechecoc-watch", daemon=True).start()
 
 
 @dataclass

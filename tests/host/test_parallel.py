@@ -1,7 +1,13 @@
 """Worker processes outlive a job, and must bring nothing of it to the next."""
 
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 import speechecoc as se
@@ -51,3 +57,42 @@ def test_workers_run_a_plugin_file_as_the_caller_loaded_it(tmp_path):
         se.load_plugin(file)
         file.write_text(PLUGIN.format(mark=9), encoding="utf-8")
         assert on_workers(marks, se.make("extractor", "marked")) == {(mark, mark)}
+
+
+PARENT = """
+import os, sys
+from time import sleep
+from speechecoc.host.parallel import map_tasks
+
+def work(seconds):
+    os.write(1, b"working\\n")
+    sleep(seconds)
+
+list(map_tasks(work, [float(sys.argv[1])] * 2, 2, "", processes=True))
+sleep(600)
+"""
+
+
+def running(processes):
+    alive = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                alive.append(process)
+    return alive
+
+
+@pytest.mark.parametrize(("stop", "seconds"), [(signal.SIGTERM, "0"), (signal.SIGKILL, "600")])
+def test_idle_and_busy_workers_end_with_a_killed_parent(stop, seconds):
+    with subprocess.Popen([sys.executable, "-c", PARENT, seconds], stdout=-1) as parent:
+        assert [parent.stdout.readline() for _ in range(2)] == [b"working\n"] * 2
+        children = psutil.Process(parent.pid).children(recursive=True)
+        assert len(running(children)) >= 2
+        parent.send_signal(stop)
+        deadline = time.monotonic() + 60
+        while running(children) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        survivors = running(children)
+        for process in survivors:
+            process.kill()
+    assert not survivors
