@@ -2,11 +2,16 @@
 
 import gc
 import io
+import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn, TextIO
 
 import typer
 
 from ..base.errors import InputError
+from ..base.text import encodable
 from .cache import cache
 from .inspect import inspect
 from .measure import measure
@@ -14,6 +19,8 @@ from .plugins import plugins
 from .predict import predict
 from .recipes import recipes
 from .run import run
+
+ALLOCATIONS_PER_COLLECTION = 200_000
 
 app = typer.Typer(
     help="Classify vowels and speech frames, and export the whole pipeline as one ONNX file.",
@@ -27,16 +34,57 @@ for command in (run, predict, measure, inspect, recipes, plugins, cache):
 
 
 def main() -> None:
-    # At its default the collector keeps walking a large corpus's segments, which are no garbage.
-    gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # IPA must survive a pipe under any locale.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    excepthook = sys.excepthook  # Typer installs its own.
+    with _rare_collections(), _utf8(sys.stdout), _utf8(sys.stderr), _progress_messages():
+        try:
+            app()
+        except InputError as error:
+            _fail(str(error))
+        except OSError as error:
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        finally:
+            sys.excepthook = excepthook
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"error: {encodable(message)}", file=sys.stderr)
+    sys.exit(1)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """By default the collector keeps walking a large corpus's segments, which are no garbage."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     try:
-        app()
-    except InputError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
-        )
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def _utf8(stream: TextIO) -> Iterator[None]:
+    """IPA must survive a pipe under any locale, and so must a file name that is not UTF-8."""
+    if not isinstance(stream, io.TextIOWrapper):
+        yield
+        return
+    encoding, errors = stream.encoding, stream.errors
+    stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        yield
+    finally:
+        with suppress(BrokenPipeError):  # It flushes, and `head` may have left.
+            stream.reconfigure(encoding=encoding, errors=errors)
+
+
+@contextmanager
+def _progress_messages() -> Iterator[None]:
+    log = logging.getLogger("speechecoc")
+    handlers, level = log.handlers, log.level
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.handlers = handlers
+        log.setLevel(level)

@@ -12,8 +12,10 @@ def cache(
     ] = None,
 ) -> None:
     """Show, limit or clear the cache of extracted features."""
+    from ..base.scratch import sweep
     from ..features import cache as store
 
+    sweep(store.cache_folder())
     if limit is not None:
         store.set_limit(limit)
     store.trim(0 if clear else store.limit_gb())

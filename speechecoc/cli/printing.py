@@ -6,6 +6,7 @@ from typing import Any
 import typer
 
 from ..base.errors import listed
+from ..base.text import encodable
 
 SHOWN_SKIPS = 10
 SHOWN_ITEMS = 120
@@ -50,5 +51,5 @@ def inline(value: Any) -> str:
         ]
     if isinstance(value, list):
         return listed(list(map(inline, value)), SHOWN_ITEMS)
-    text = f"{value:,}" if type(value) in (int, float) else str(value)
+    text = f"{value:,}" if type(value) in (int, float) else encodable(str(value))
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
