@@ -1,13 +1,22 @@
 """``xp`` on NumPy: it computes."""
 
+import threading
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.threads import map_threads
 from .namespace import Array, Namespace
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+KEPT_SESSIONS = 4
+# Threads that all want a new model would otherwise each load it.
+_SESSION_LOCK = threading.Lock()
 
 
 class NumpyNamespace(Namespace):
@@ -70,11 +79,8 @@ class NumpyNamespace(Namespace):
             return tuple(np.concatenate(parts)[:count] for parts in zip(*results, strict=True))
         return np.concatenate(results)[:count]
 
-    def map_range(self, function: Callable[..., Any], count: Array) -> Any:
-        results = map_threads(function, list(np.arange(count)), self._jobs)
-        if isinstance(results[0], tuple):
-            return tuple(map(np.concatenate, zip(*results, strict=True)))
-        return np.concatenate(results)
+    def map_range(self, function: Callable[[Array], Array], count: Array) -> Array:
+        return np.concatenate(map_threads(function, list(np.arange(count)), self._jobs))
 
     def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
         for _ in range(times):
@@ -83,6 +89,21 @@ class NumpyNamespace(Namespace):
 
     def estimator_output(self, estimator: Any, method: str, x: Array) -> Array:
         return np.reshape(getattr(estimator, method)(x), (len(x), -1)).astype(x.dtype)
+
+    def onnx_output(self, model: bytes, x: Array) -> Array:
+        with _SESSION_LOCK:
+            session = _session(model)
+        return session.run(None, {session.get_inputs()[0].name: x})[0]
+
+
+@lru_cache(maxsize=KEPT_SESSIONS)
+def _session(model: bytes) -> "InferenceSession":
+    """On one thread, since the host spreads work over the cores itself."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 def _span(audio: Array, start: int, stop: int) -> Array:

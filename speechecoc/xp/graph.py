@@ -12,6 +12,7 @@ import spox
 import spox.opset.ai.onnx.v21 as op
 
 from .hoisting import hoist
+from .inlining import InlinedModels
 from .namespace import Array, Namespace
 
 Signature = Mapping[str, tuple[Any, tuple[int | str, ...]]]
@@ -29,15 +30,20 @@ def trace(function: Callable[..., Mapping[str, Array]], inputs: Signature) -> on
         # Precision is judged by the parity check, on real input.
         warnings.filterwarnings("ignore", message=".*lossy cast")
         warnings.filterwarnings("ignore", message=".*ConcatFromSequence was not concrete")
-        outputs = function(GraphNamespace(), **{k: ndx.asarray(v) for k, v in arguments.items()})
-        model = spox.build(arguments, {name: _var(array) for name, array in outputs.items()})
+        xp = GraphNamespace()
+        outputs = function(xp, **{k: ndx.asarray(v) for k, v in arguments.items()})
+        model = spox.build(
+            arguments | xp.inlined.arguments, {name: _var(each) for name, each in outputs.items()}
+        )
     hoist(model.graph)
+    xp.inlined.store_weights(model.graph)
     return model
 
 
 class GraphNamespace(Namespace):
     def __init__(self) -> None:
         super().__init__(ndx)
+        self.inlined = InlinedModels()
         # ndonnx forgets the lengths of all axes in these, and later steps need all but the first.
         for name in ("any", "all"):
             setattr(self, name, partial(_keeping_shape, getattr(ndx, name), reduces=True))
@@ -137,25 +143,19 @@ class GraphNamespace(Namespace):
         )
         return joined if isinstance(results, tuple) else joined[0]
 
-    def map_range(self, function: Callable[..., Any], count: Array) -> Any:
-        # The parts differ in length, so the Loop carries them in sequences. Their types must be
-        # known before it is built, from a pass that no output uses.
-        first = function(ndx.asarray(np.int64(0)))
-        models = first if isinstance(first, tuple) else (first,)
+    def map_range(self, function: Callable[[Array], Array], count: Array) -> Array:
+        # The parts differ in length, so the Loop carries them in a sequence.
+        part: Array = None
 
-        def body(index: spox.Var, going: spox.Var, *earlier: spox.Var) -> list[spox.Var]:
-            results = function(ndx.asarray(op.reshape(index, op.const([], np.int64))))
-            parts = results if isinstance(results, tuple) else (results,)
-            return [going, *map(op.sequence_insert, earlier, map(_var, parts))]
+        def body(index: spox.Var, going: spox.Var, earlier: spox.Var) -> list[spox.Var]:
+            nonlocal part
+            part = function(ndx.asarray(op.reshape(index, op.const([], np.int64))))
+            return [going, op.sequence_insert(earlier, _var(part))]
 
-        empty = [op.sequence_empty(dtype=_dtype(model)) for model in models]
         passes = op.reshape(_var(count), op.const([1]))
-        sequences = op.loop(passes, op.const([True]), empty, body=body)
-        joined = tuple(
-            _rows_like(op.concat_from_sequence(sequence, axis=0), model)
-            for sequence, model in zip(sequences, models, strict=True)
-        )
-        return joined if isinstance(first, tuple) else joined[0]
+        empty = op.sequence_empty(dtype=np.float32)
+        (parts,) = op.loop(passes, op.const([True]), [empty], body=body)
+        return _rows_like(op.concat_from_sequence(parts, axis=0), part)
 
     def repeat(self, step: Callable[..., Any], state: tuple[Array, ...], times: int) -> Any:
         def body(index: spox.Var, going: spox.Var, *carried: spox.Var) -> list[spox.Var]:
@@ -173,6 +173,9 @@ class GraphNamespace(Namespace):
         from .estimators import estimator_graph
 
         return ndx.astype(ndx.asarray(estimator_graph(estimator, method, _var(x))), x.dtype)
+
+    def onnx_output(self, model: bytes, x: Array) -> Array:
+        return ndx.asarray(self.inlined.call(model, _var(x)))
 
     def _span(self, audio: Array, start: Array, stop: Array) -> Array:
         """``audio[start:stop]``, continued with zeros on both sides."""

@@ -81,10 +81,10 @@ class Namespace(ABC):
         """
 
     @abstractmethod
-    def map_range(self, function: Callable[..., Any], count: Array) -> Any:
+    def map_range(self, function: Callable[[Array], Array], count: Array) -> Array:
         """``function(i)`` for each ``i`` below ``count``, which is 1 or more, joined.
 
-        It returns an array or a tuple of arrays, with any number of rows.
+        It returns a float32 matrix, with any number of rows.
         """
 
     @abstractmethod
@@ -94,6 +94,13 @@ class Namespace(ABC):
     @abstractmethod
     def estimator_output(self, estimator: Any, method: str, x: Array) -> Array:
         """``decision_function``, ``predict_proba`` or ``transform`` of a scikit-learn estimator."""
+
+    @abstractmethod
+    def onnx_output(self, model: bytes, x: Array) -> Array:
+        """The output of a serialised ONNX model of opset 21, with one input and one output.
+
+        The model declares the lengths of all its output's axes but the first.
+        """
 
     def softplus(self, x: Array) -> Array:
         """``log(1 + exp(x))`` without overflow."""

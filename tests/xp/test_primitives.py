@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 import scipy.special
 
@@ -113,8 +114,43 @@ def test_what_is_the_same_for_every_block_is_computed_outside_the_loops():
 @pytest.mark.parametrize("count", [1, 2, 7])
 def test_map_range_joins_parts_of_different_lengths(count):
     def prefixes(xp, x):
-        return xp.map_range(lambda i: (x[: i + 1, :], xp.arange(i)), xp.length(x))[0]
+        return xp.map_range(lambda i: xp.gather(x, xp.arange(i + 1)), xp.length(x))
 
     x = np.arange(2.0 * count, dtype=np.float32).reshape(-1, 2)
     for result in se.testing.both_ways(prefixes, x):
         np.testing.assert_array_equal(result, np.concatenate([x[: i + 1] for i in range(count)]))
+
+
+def _projection(matrix, as_constant):
+    """A model that multiplies its rows by ``matrix``."""
+    weights = onnx.numpy_helper.from_array(matrix, "w")
+    nodes = [onnx.helper.make_node("Constant", [], ["w"], value=weights)] if as_constant else []
+    graph = onnx.helper.make_graph(
+        [*nodes, onnx.helper.make_node("MatMul", ["x", "w"], ["y"])],
+        "projection",
+        [onnx.helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, ["n", len(matrix)])],
+        [onnx.helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, ["n", len(matrix.T)])],
+        [] if as_constant else [weights],
+    )
+    opsets = [onnx.helper.make_opsetid("", 21)]
+    return onnx.helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()
+
+
+@pytest.mark.parametrize("as_constant", [False, True])
+def test_an_onnx_model_is_stored_once_though_called_in_and_outside_loops(as_constant):
+    matrix = np.random.default_rng(0).normal(size=(200, 100)).astype(np.float32)
+    model = _projection(matrix, as_constant)
+
+    def twice(xp, x):
+        def row(i):
+            one = xp.gather(x, xp.arange(i, i + 1))
+            return xp.map_range(lambda _: xp.onnx_output(model, one), xp.length(one))
+
+        return xp.onnx_output(model, x) + xp.map_range(row, xp.length(x))
+
+    x = np.random.default_rng(1).normal(size=(3, 200)).astype(np.float32)
+    for result in se.testing.both_ways(twice, x):
+        np.testing.assert_allclose(result, 2 * x @ matrix, atol=1e-4)
+    graph = trace(lambda xp, x: {"y": twice(xp, x)}, {"x": (np.float32, ("n", 200))})
+    assert graph.SerializeToString().count(matrix.tobytes()) == 1
+    assert [each.name for each in graph.graph.input] == ["x"]
