@@ -1,5 +1,6 @@
 """Coarse articulatory features of phone labels, by way of their IPA symbols."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -13,25 +14,32 @@ VOWELS = {
 }
 CONSONANTS = {
     "manner": {
-        "stop": "pbtdʈɖcɟkgɡqɢʔ",
+        "stop": "pbtdʈɖcɟkgɡqɢʡʔɓɗᶑʄɠʛʘǀǃǁǂ",
         "nasal": "mɱnɳɲŋɴ",
-        "fricative": "ɸβfvθðszʃʒʂʐɕʑçʝxɣχʁħʕhɦɬɮ",
-        "approximant": "ʋɹɻjɰwɥʍlɫɭʎrʀɾɽ",
+        "fricative": "ɸβfvθðszʃʒʂʐɕʑçʝxɣχʁħʕʜʢhɦɬɮɧ",
+        "approximant": "ʋɹɻjɰwɥʍlɫɭʎʟrʀʙɾɽɺⱱ",
     },
     "place": {
-        "labial": "pbmɱɸβfvʋwɥʍ",
-        "alveolar": "tdnθðszɬɮɹlɫrɾ",
-        "palatal": "ʈɖcɟɳɲʃʒʂʐɕʑçʝɻjɭʎɽ",
-        "back": "kgɡqɢʔŋɴxɣχʁħʕhɦɰʀ",
+        "labial": "pbmɱɸβfvʋwɥʍɓʘʙⱱ",
+        "alveolar": "tdnθðszɬɮɹlɫrɾɗǀǃǁɺ",
+        "palatal": "ʈɖcɟɳɲʃʒʂʐɕʑçʝɻjɭʎɽᶑʄǂɧ",
+        "back": "kgɡqɢʡʔŋɴxɣχʁħʕʜʢhɦɰʀɠʛʟ",
     },
     "voicing": {
-        "voiceless": "ptʈckqʔɸfθsʃʂɕçxχħhɬʍ",
-        "voiced": "bdɖɟgɡɢmɱnɳɲŋɴβvðzʒʐʑʝɣʁʕɦɮʋɹɻjɰwɥlɫɭʎrʀɾɽ",
+        "voiceless": "ptʈckqʡʔɸfθsʃʂɕçxχħʜhɬʍɧʘǀǃǁǂ",
+        "voiced": "bdɖɟgɡɢmɱnɳɲŋɴβvðzʒʐʑʝɣʁʕʢɦɮʋɹɻjɰwɥlɫɭʎʟrʀʙɾɽɺⱱɓɗᶑʄɠʛ",
     },
 }
+GLIDES = "jwɥɰɹɻ"
+# Ligatures, look-alikes, and the Sinologists' and other letters, as their nearest in the chart.
+NEAREST = str.maketrans(
+    dict(zip("ǝәεɩɷᵻᵿɿʅʮʯᴀᴇȵȶȡ:", "əəɛɪʊɨʉɨɨʉʉaeɲcɟː", strict=True))
+    | {"ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ"}
+)
 VOWEL_SYMBOLS = "".join(VOWELS["height"].values())
 CONSONANT_SYMBOLS = "".join(CONSONANTS["manner"].values())
-PAUSES = {"sil", "sp", "pau", "epi", "h#", "cl", "vcl", *(f"{stop}cl" for stop in "bdgptk")}
+# Beside the usual names of silence: closures, and aligners' noise and unknown words.
+PAUSES = {"spn", "nsn", "epi", "cl", "vcl", *(f"{stop}cl" for stop in "bdgptk")}
 
 
 def _table(pairs: str) -> dict[str, str]:
@@ -44,13 +52,27 @@ ARPABET = _table(
     "m=m n=n ng=ŋ nx=n p=p q=ʔ r=ɹ s=s sh=ʃ t=t th=θ v=v w=w y=j z=z zh=ʒ"
 )
 HILLENBRAND = _table("ae=æ ah=ɑ aw=ɔ eh=ɛ ei=eɪ er=ɝ ih=ɪ iy=i oa=oʊ oo=ʊ uh=ʌ uw=u")
-SAMPA = str.maketrans("AEIOUVYQM{}@123689&BCDGHJLNRSTXZ4?:", "ɑɛɪɔʊʌʏɒɯæʉəɨøɜɐɵœɶβçðɣɥɲʎŋʁʃθχʒɾʔː")
+SAMPA = str.maketrans(
+    "AEIOUVYQM{}@1236789&BCDFGHJKLNPRSTWXZ45?", "ɑɛɪɔʊʌʏɒɯæʉəɨøɜɐɤɵœɶβçðɱɣɥɲɬʎŋʋʁʃθʍχʒɾɫʔ"
+)
+X_SAMPA = _table(
+    r"@\=ɘ 3\=ɞ I\=ɨ U\=ʉ B\=ʙ G\=ɢ H\=ʜ J\=ɟ K\=ɮ L\=ʟ M\=ɰ N\=ɴ R\=ʀ X\=ħ ?\=ʕ h\=ɦ j\=ʝ l\=ɺ "
+    r"p\=ɸ r\=ɹ s\=ɕ v\=ʋ x\=ɧ z\=ʑ d`=ɖ l`=ɭ n`=ɳ r`=ɽ s`=ʂ t`=ʈ z`=ʐ @`=ɚ 3`=ɝ"
+)
+
+
+def _from_sampa(label: str) -> str:
+    # An underscore ties the halves of an affricate, or starts a diacritic.
+    plain = re.sub(r"""_(?![sSzZ])(\?\\|.)|[_"%~=]""", "", label)
+    return re.sub(r".[\\`]", lambda found: X_SAMPA.get(found[0], found[0]), plain).translate(SAMPA)
+
+
 # In the order in which they are tried: codes such as "iy" and "oa" would also pass as IPA.
 ALPHABETS = {
     "arpabet": lambda label: ARPABET.get(label.lower().rstrip("012"), ""),
     "hillenbrand": lambda label: HILLENBRAND.get(label.lower(), ""),
     "ipa": lambda label: label,
-    "sampa": lambda label: label.translate(SAMPA).strip('"%~='),
+    "sampa": _from_sampa,
 }
 
 
@@ -59,7 +81,7 @@ def phone_features(labels: Sequence[str], alphabet: str | None) -> list[dict[str
     unknown: dict[str, list[str]] = {}
     for name in [alphabet] if alphabet else ALPHABETS:
         found = [
-            {"kind": "pause"} if label.lower() in PAUSES else _features(ALPHABETS[name](label))
+            {"kind": "pause"} if _is_pause(label) else _features(ALPHABETS[name](label))
             for label in labels
         ]
         unknown[name] = [label for label, known in zip(labels, found, strict=True) if not known]
@@ -72,18 +94,25 @@ def phone_features(labels: Sequence[str], alphabet: str | None) -> list[dict[str
     )
 
 
+def _is_pause(label: str) -> bool:
+    return se.is_silence(label) or label.lower() in PAUSES
+
+
 def _features(ipa: str) -> dict[str, str]:
     """Empty if ``ipa`` is not one phone."""
+    ipa = re.sub(r"(?<=\D)[1-5]+$|'", "", ipa.translate(NEAREST))  # Tones, and ejectives in ASCII.
     letters = unicodedata.normalize("NFD", ipa).replace("c\N{COMBINING CEDILLA}", "ç")
-    symbols = [each for each in letters if unicodedata.category(each) not in ("Mn", "Lm", "Sk")]
+    marks = ("Mn", "Lm", "Sk", "No")
+    symbols = [each for each in letters if unicodedata.category(each) not in marks]
+    vowels = [each for each in symbols if each in VOWEL_SYMBOLS]
     if not 1 <= len(symbols) <= 3:
         return {}
-    if all(each in VOWEL_SYMBOLS for each in symbols):
-        table, symbol = VOWELS, symbols[0]
+    if vowels and all(each in VOWEL_SYMBOLS + GLIDES for each in symbols):
+        table, symbol = VOWELS, vowels[0]
         length = "diphthong" if len(symbols) > 1 else "long" if "ː" in ipa else "short"
-        colour = "rhotic" if set(ipa) & set("ɚɝ˞") else "plain"
+        colour = "rhotic" if set(ipa) & set("ɚɝ˞ɹɻ") else "plain"
         features = {"kind": "vowel", "length": length, "colour": colour}
-    elif len(symbols) <= 2 and all(each in CONSONANT_SYMBOLS for each in symbols):
+    elif all(each in CONSONANT_SYMBOLS for each in symbols):
         # An affricate is heard by its release.
         table, symbol, features = CONSONANTS, symbols[-1], {"kind": "consonant"}
     else:

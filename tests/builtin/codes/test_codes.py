@@ -7,6 +7,7 @@ import speechecoc as se
 from speechecoc.ecoc.bounds import row_distance
 from speechecoc.ecoc.matrix import build_code
 from speechecoc.host.registry import registry
+from speechecoc_builtin.codes.phones import phone_features
 
 PHONES = ["aa", "b", "ih", "iy", "m", "s", "uw"]
 
@@ -138,6 +139,23 @@ def test_hillenbrand_codes_are_not_read_as_arpabet():
     # Here "ah" is a low back vowel; in ARPAbet it is mid and central, and "oa" does not exist.
     labels = ["ah", "iy", "oa", "uh"]
     assert split("ah", "oa uh") in splits(build("phonetic", labels), labels)
+
+
+@pytest.mark.parametrize(
+    "labels", ["aj ow ǝ˥˩ ɓ ⁿd̪ ʈʂʰ spn", "aI @U @\\ b_< J\\ t_s\\ <p:>"], ids=["mfa", "x-sampa"]
+)
+def test_phonetic_columns_know_glide_diphthongs_and_implosives(labels):
+    found = splits(build("phonetic", labels.split()), "aoebdt_")
+    contrasts = [("a o e", "b d t"), ("a o", "e"), ("a", "o e"), ("b d", "t"), ("a o e", "_")]
+    assert {split(*sides) for sides in contrasts} <= found
+
+
+def test_every_phone_of_voxangeles_has_features(data):
+    corpus = se.make("reader", "textgrid").read(data / "voxangeles")
+    labels = sorted({segment.label for segment in corpus.segments if segment.label})
+    features = phone_features(labels, None)
+    assert {each["kind"] for each in features} == {"vowel", "consonant"}
+    assert features[labels.index("ɓ")]["place"] == "labial"
 
 
 def test_labels_that_are_not_phones_are_listed():
