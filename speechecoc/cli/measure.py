@@ -34,6 +34,10 @@ def measure(
         float | None,
         typer.Option(metavar="HZ", help="A fixed formant ceiling.", show_default="per token"),
     ] = None,
+    tracker: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="An extractor that is a formant tracker."),
+    ] = None,
     reader: ReaderName = None,
     settings: ReaderSettings = None,
     report: Annotated[bool, typer.Option(help="Write the report too.")] = True,
@@ -56,6 +60,7 @@ def measure(
         fold_stress=fold_stress,
         alphabet=alphabet,
         ceiling_hz=ceiling,
+        tracker=tracker,
         reader={"name": name or recognise(corpus).name, **options} if name or options else None,
         out=out,
         report=report,
@@ -68,7 +73,7 @@ def measure(
     print_skipped([asdict(item) for item in measured.skipped], page)
     typer.echo(
         f"Measured {len(measured.segments):,} tokens and flagged {measured.flag.sum():,}. "
-        f"Wrote {out}{f' and {page}' if page else ''}"
+        f"Wrote {inline(out)}{f' and {inline(page)}' if page else ''}"
     )
 
 

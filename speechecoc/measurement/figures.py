@@ -1,6 +1,6 @@
 """The report's figures, as SVG. They take only what they show, so that workers can draw them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,16 +20,16 @@ SPECTROGRAM_FRAMES = 120
 
 class Speaker(NamedTuple):
     name: str
-    hz: NDArray[Any]
+    hz: NDArray[np.float32]
     """``[token, F1-F2]``."""
     labels: list[str]
-    flagged: NDArray[Any]
+    flagged: NDArray[np.bool_]
 
 
 class Token(NamedTuple):
     segment: Segment
     percent: list[float]
-    hz: NDArray[Any]
+    hz: NDArray[np.float32]
     """``[percent, F1-F4]``."""
     ceiling_hz: float
 
@@ -75,7 +75,7 @@ def _panels(count: int, across: float, down: float) -> tuple[Figure, list[Axes]]
     return figure, [figure.add_subplot(grid[index]) for index in range(count)]
 
 
-def _draw_token(axes: Axes, samples: NDArray[Any], token: Token) -> None:
+def _draw_token(axes: Axes, samples: NDArray[np.float32], token: Token) -> None:
     start, end = token.segment.start, token.segment.end or 0.0
     taper = np.hanning(round(0.008 * RATE))
     padded = np.pad(np.diff(samples), len(taper) // 2)

@@ -12,20 +12,25 @@ from ..base.columns import write_csv
 from ..base.errors import InputError, listed
 from ..base.groups import numbered
 from ..base.limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
-from ..base.outputs import refuse_existing
+from ..base.outputs import check_writable
+from ..base.staging import staged_files
 from ..corpus.checking import check_segments, nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
 from ..host.parallel import workers_starting
-from ..host.protocols import Reader
+from ..host.protocols import FormantTracker, Reader
 from ..host.records import Corpus, Skipped
-from ..host.registry import make
+from ..host.registry import registry
+from ..host.tracking import chosen_tracker, default_tracker
 from . import normalization, quality
-from .result import Measurements
+from .result import TITLE, Measurements
 from .tracks import track
 
 WHOLE_TRACK = tuple(range(0, 101, 5))
 SHOWN_NAMES = 60
+LOWEST_CEILING_HZ, HIGHEST_CEILING_HZ = 2500, 10_000
+HEAD_BYTES = 1024
+"""A report's title lies within this much of its start."""
 
 
 def measure(
@@ -36,6 +41,7 @@ def measure(
     fold_stress: bool = False,
     alphabet: str = "auto",
     ceiling_hz: float | None = None,
+    tracker: FormantTracker | Mapping[str, Any] | str | None = None,
     reader: Reader | Mapping[str, Any] | str | None = None,
     out: Path | str | None = None,
     report: bool = True,
@@ -45,37 +51,63 @@ def measure(
     """Measure formants, F0 and intensity ``at`` percentages of each selected segment.
 
     ``select`` is ``"vowels"``, ``"all"``, a list of labels or a regular expression. Without
-    ``ceiling_hz`` a ceiling is chosen for each token. Given ``out``, the table is written there
-    as CSV and, with ``report``, a page of the same name beside it.
+    ``ceiling_hz`` a ceiling is chosen for each token. ``tracker`` and ``reader`` are each a
+    plugin, its name, or a table of its ``name`` and options. Given ``out``, the table is written
+    there as CSV and, with ``report``, a page of the same name beside it.
     """
     percent = _checked_points(at)
-    if ceiling_hz is not None and not 2500 <= ceiling_hz <= 10_000:
-        raise InputError(f"the ceiling must be from 2500 to 10000 Hz, not {ceiling_hz:g}")
+    if ceiling_hz is not None and not LOWEST_CEILING_HZ <= ceiling_hz <= HIGHEST_CEILING_HZ:
+        raise InputError(
+            f"the ceiling must be from {LOWEST_CEILING_HZ} to {HIGHEST_CEILING_HZ} Hz, "
+            f"not {ceiling_hz:g}"
+        )
     rules = Labels.from_options(
         {"select": select, "fold_stress": fold_stress, "alphabet": alphabet}
     )
-    if out is not None:
-        out = Path(out)
-        if out.suffix.lower() != ".csv" or out.is_dir():
-            raise InputError(f"{out}: the table is written as CSV, so name a .csv file")
-        refuse_existing([out, out.with_suffix(".html")] if report else [out], overwrite)
-        if not isinstance(corpus, Corpus) and out.resolve() == Path(corpus).resolve():
-            raise InputError(f"{out} is the corpus itself; choose another --out")
+    tracker = default_tracker() if tracker is None else chosen_tracker(tracker)
+    files = [] if out is None else _output_files(Path(out), report)
+    check_writable(files)
     with workers_starting(jobs, partial(_prepare, report and out is not None)):
-        chosen = _selected(corpus if isinstance(corpus, Corpus) else _opened(corpus, reader), rules)
-    measurements = _measure(chosen, percent, ceiling_hz, jobs)
-    if out is not None and report:
-        from .report import write_with_report
+        whole = corpus if isinstance(corpus, Corpus) else _opened(corpus, reader)
+        chosen = _selected(whole, rules)
+    if not files:
+        return _measure(chosen, tracker, percent, ceiling_hz, jobs)
+    with staged_files(files, inputs=_inputs(corpus, whole), overwrite=overwrite) as staging:
+        measurements = _measure(chosen, tracker, percent, ceiling_hz, jobs)
+        if report:
+            from .report import write_with_report
 
-        write_with_report(out, measurements, jobs)
-    elif out is not None:
-        write_csv(out, measurements.header, measurements.blocks())
+            write_with_report(staging.path(files[0]), measurements, jobs)
+        else:
+            write_csv(staging.path(files[0]), measurements.header, measurements.blocks())
     return measurements
+
+
+def _output_files(table: Path, report: bool) -> list[Path]:
+    """The table and its report. An old table's report goes with it, even if no new one comes."""
+    if table.suffix.lower() != ".csv" or table.is_dir():
+        raise InputError(f"{table}: the table is written as CSV, so name a .csv file")
+    page = table.with_suffix(".html")
+    return [table, page] if report or (table.exists() and _is_report(page)) else [table]
+
+
+def _is_report(page: Path) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        return f"<title>{TITLE}</title>".encode() in file.read(HEAD_BYTES)
+
+
+def _inputs(given: Corpus | Path | str, corpus: Corpus) -> list[Path]:
+    audio = {segment.recording.path for segment in corpus.segments}
+    audio |= {utterance.recording.path for utterance in corpus.utterances}
+    named = [] if isinstance(given, Corpus) else [Path(given)]
+    return [*named, *corpus.files, *audio, *registry().files]
 
 
 def _prepare(report: bool) -> None:
     """Import what a worker will need."""
-    make("extractor", "formant_candidates")
+    default_tracker()
     import_module("scipy.fft")
     import_module("scipy.linalg")
     if report:
@@ -134,12 +166,16 @@ def _selected(corpus: Corpus, rules: Labels) -> Corpus:
 
 
 def _measure(
-    corpus: Corpus, percent: list[float], ceiling_hz: float | None, jobs: int | None
+    corpus: Corpus,
+    tracker: FormantTracker,
+    percent: list[float],
+    ceiling_hz: float | None,
+    jobs: int | None,
 ) -> Measurements:
     if not corpus.segments:
         raise nothing_usable("there is no segment to measure", corpus.skipped)
     voices = numbered(segment.speaker or segment.recording for segment in corpus.segments)
-    tracks, kept, unreadable = track(corpus.segments, voices, percent, ceiling_hz, jobs)
+    tracks, kept, unreadable = track(tracker, corpus.segments, voices, percent, ceiling_hz, jobs)
     segments, voices = [corpus.segments[index] for index in kept], voices[kept]
     skipped, notes = corpus.skipped + unreadable, corpus.notes
     if not segments:

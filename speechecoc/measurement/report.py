@@ -15,7 +15,7 @@ from ..base.groups import members
 from ..host.parallel import map_tasks, repays_processes
 from ..report.page import Section, write_page
 from .figures import Speaker, Token, draw_speakers, draw_tokens
-from .result import Measurements
+from .result import TITLE, Measurements
 from .tracks import CORE, VALUES
 
 MAX_CHARTS = 120
@@ -53,7 +53,7 @@ def write_with_report(table: Path, measured: Measurements, jobs: int | None) -> 
         rows: list[list[Any]] = [["file", "start", "end", "cause"]]
         rows += [[item.file, item.start, item.end, item.cause] for item in measured.skipped]
         sections.append(Section("Skipped", tables={"What was left out, and why": rows}))
-    write_page(table.with_suffix(".html"), "Vowel measurements", sections)
+    write_page(table.with_suffix(".html"), TITLE, sections)
 
 
 def _name(measured: Measurements, token: int) -> str:
@@ -61,7 +61,7 @@ def _name(measured: Measurements, token: int) -> str:
     return segment.speaker or segment.recording.name
 
 
-def _speakers(measured: Measurements, speakers: Sequence[NDArray[Any]]) -> list[list[Any]]:
+def _speakers(measured: Measurements, speakers: Sequence[NDArray[np.intp]]) -> list[list[Any]]:
     rows: list[list[Any]] = [
         ["speaker", "tokens", "flagged", "median F0, Hz", "median ceiling, Hz"]
     ]
@@ -80,7 +80,9 @@ def _speakers(measured: Measurements, speakers: Sequence[NDArray[Any]]) -> list[
     return rows
 
 
-def _charts(measured: Measurements, speakers: Sequence[NDArray[Any]]) -> tuple[Section, Drawers]:
+def _charts(
+    measured: Measurements, speakers: Sequence[NDArray[np.intp]]
+) -> tuple[Section, Drawers]:
     section = Section("Vowel charts", ["F1 and F2 at the middle of each token. Rings mark flags."])
     if len(speakers) > MAX_CHARTS:
         section.notes.append(f"Only the first {MAX_CHARTS} speakers are drawn.")

@@ -3,69 +3,75 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.groups import group_means, members
 from ..features.extraction import extract_segments
-from ..features.pooled import Pooled, SideBySide
+from ..host.protocols import FormantTracker
 from ..host.records import Segment, Skipped
-from ..host.registry import make
+from ..host.tracking import default_tracker
+from .tracker_rows import FORMANT_VALUES, PROSODY_VALUES, TrackerRows
 
 RATE = 16_000
 WIDE_RATE = 22_050
-"""For a fixed ceiling that ``RATE`` cannot hold."""
+"""For a ceiling that ``RATE`` cannot hold."""
+USABLE_BAND = 0.475
+"""The share of the rate up to which resampling keeps the spectrum."""
 CORE = (20.0, 30.0, 40.0, 50.0, 60.0, 70.0, 80.0)
 """The percentages on which a token is judged. They come first in every track."""
-VALUES = ("F1", "F2", "F3", "F4", "B1", "B2", "B3", "B4", "F0", "voicing", "intensity")
+VALUES = (*FORMANT_VALUES, *PROSODY_VALUES)
 SPEAKER_WEIGHT = 0.5
 """How much a ceiling's mean cost over the speaker's tokens counts beside the token's own."""
 TEMPERATURE = 2.0
+"""The difference in cost that makes a ceiling e times less likely."""
+LOG_OFFSET_HZ = 100
+"""Added before a logarithm, so that a low F1's usual error, or a 0, does not count as huge."""
+FARTHEST = 0.3
+"""In log frequency. Beyond it, another ceiling has simply found another formant."""
 BATCH_BYTES = 2**28
 
 
 @dataclass
 class Tracks:
     percent: list[float]
-    values: NDArray[Any]
+    values: NDArray[np.float32]
     """``[token, percent, VALUES]``; NaN where there is no formant or no F0."""
-    ceiling_hz: NDArray[Any]
-    disagreement: NDArray[Any]
+    ceiling_hz: NDArray[np.float64]
+    disagreement: NDArray[np.float32]
     """``[token, CORE, F1-F3]``: how far off the other likely ceilings put it, in log frequency."""
 
 
 def track(
+    tracker: FormantTracker,
     segments: Sequence[Segment],
-    voices: NDArray[Any],
+    voices: NDArray[np.int64],
     percent: Sequence[float],
     ceiling_hz: float | None,
     jobs: int | None,
-) -> tuple[Tracks, NDArray[Any], list[Skipped]]:
+) -> tuple[Tracks, NDArray[np.intp], list[Skipped]]:
     """The tracks of the readable segments, the indices of those, and the others' causes.
 
     ``voices`` numbers each segment's speaker. A fixed ceiling is still compared with the usual
     ones, so that a token which it does not suit is doubted.
     """
     places = list(dict.fromkeys([*CORE, *percent]))
-    ceilings = list(make("extractor", "formant_candidates").get_params()["ceilings_hz"])
-    ceilings += [] if ceiling_hz is None else [ceiling_hz]
-    parts = [
-        make("extractor", "formant_candidates", percent=places, ceilings_hz=ceilings),
-        make("extractor", "pitch", percent=places),
-        make("extractor", "intensity", percent=places),
-    ]
-    extractor = SideBySide(extractors=tuple(Pooled(extractor=part) for part in parts))
-    rate = RATE if max(ceilings) < 0.475 * RATE else WIDE_RATE
+    ceilings = [*tracker.ceilings_hz, *([] if ceiling_hz is None else [ceiling_hz])]
+    extractor = TrackerRows(
+        tracker=tracker,
+        fallback=default_tracker(),
+        percent=tuple(places),
+        ceilings_hz=tuple(ceilings),
+    )
+    rate = tracker.required_rate or (RATE if max(ceilings) < USABLE_BAND * RATE else WIDE_RATE)
 
     points, count = len(places), len(segments)
     values = np.empty((count, points, len(VALUES)), np.float32)
     disagreement = np.empty((count, len(CORE), 3), np.float32)
     chosen, readable = np.zeros(count, int), np.zeros(count, bool)
     skipped: list[Skipped] = []
-    ends = points * (9 * len(ceilings) + np.array([0, 2]))
-    for batch in _batches(voices, BATCH_BYTES // (4 * int(ends[-1]))):
+    for batch in _batches(voices, BATCH_BYTES // (values.itemsize * extractor.width)):
         rows, kept, failed = extract_segments(
             extractor, [segments[i] for i in batch], rate, jobs=jobs
         )
@@ -73,26 +79,26 @@ def track(
         if not len(kept):
             continue
         batch = batch[kept]
-        candidates, pitch, intensity = np.split(rows, ends, axis=1)
-        candidates = candidates.reshape(len(batch), points, len(ceilings), 9)
-        cost = candidates[:, 0, :, 8]
+        candidates, cost, prosody = extractor.parts(rows)
         cost = cost + SPEAKER_WEIGHT * group_means(cost, voices[batch])[voices[batch]]
         best = cost.argmin(axis=1) if ceiling_hz is None else np.full(len(batch), len(ceilings) - 1)
-        formants = candidates[np.arange(len(batch)), :, best, :8]
-        values[batch] = np.dstack([formants, pitch.reshape(-1, points, 2), intensity])
+        formants = candidates[np.arange(len(batch)), :, best]
+        values[batch] = np.dstack([formants, prosody])
         disagreement[batch] = _disagreement(candidates, formants, cost)
         chosen[batch], readable[batch] = best, True
 
     frequencies = values[:, :, : VALUES.index("voicing")]
     frequencies[frequencies == 0] = np.nan
     kept = np.flatnonzero(readable)
-    tracks = Tracks(places, values[kept], np.array(ceilings)[chosen[kept]], disagreement[kept])
+    tracks = Tracks(
+        places, values[kept], np.array(ceilings, float)[chosen[kept]], disagreement[kept]
+    )
     return tracks, kept, skipped
 
 
-def _batches(voices: NDArray[Any], size: int) -> Iterator[NDArray[Any]]:
+def _batches(voices: NDArray[np.int64], size: int) -> Iterator[NDArray[np.intp]]:
     """Whole speakers, up to ``size`` tokens at a time. A speaker with more is split evenly."""
-    waiting: list[NDArray[Any]] = []
+    waiting: list[NDArray[np.intp]] = []
     filled = 0
     for own in members(voices):
         for part in np.array_split(own, math.ceil(len(own) / size)):
@@ -105,10 +111,12 @@ def _batches(voices: NDArray[Any], size: int) -> Iterator[NDArray[Any]]:
 
 
 def _disagreement(
-    candidates: NDArray[Any], formants: NDArray[Any], cost: NDArray[Any]
-) -> NDArray[Any]:
+    candidates: NDArray[np.floating], formants: NDArray[np.floating], cost: NDArray[np.floating]
+) -> NDArray[np.floating]:
     belief = np.exp((cost.min(axis=1, keepdims=True) - cost) / TEMPERATURE)
     belief /= belief.sum(axis=1, keepdims=True)
     others, own = candidates[:, : len(CORE), :, :3], formants[:, : len(CORE), None, :3]
-    distance = np.minimum(np.abs(np.log((others + 100) / (own + 100))), 0.3)
+    distance = np.minimum(
+        np.abs(np.log((others + LOG_OFFSET_HZ) / (own + LOG_OFFSET_HZ))), FARTHEST
+    )
     return np.einsum("npcf,nc->npf", distance, belief)

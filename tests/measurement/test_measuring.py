@@ -71,8 +71,50 @@ def test_nothing_is_overwritten_unasked(aligned, tmp_path, existing):
 
 def test_the_manifest_is_never_replaced(corpus, tmp_path):
     manifest = tmp_path / "corpus" / "manifest.csv"
-    with pytest.raises(se.InputError, match="the corpus itself"):
+    with pytest.raises(se.InputError, match="is an input"):
         se.measure(manifest, out=manifest, overwrite=True)
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+@pytest.mark.parametrize("name", ["out.csv", "out.html"])
+def test_audio_is_never_replaced_under_another_name(aligned, tmp_path, name, overwrite):
+    (tmp_path / name).hardlink_to(aligned / "bead.wav")
+    with pytest.raises(se.InputError, match=rf"{name} is an input.*bead\.wav"):
+        se.measure(aligned, out=tmp_path / "out.csv", overwrite=overwrite)
+
+
+def test_an_unwritable_place_is_found_before_the_corpus_is_read(aligned):
+    with pytest.raises(se.InputError, match=r"bead\.wav is not a folder"):
+        se.measure(aligned / "absent", out=aligned / "bead.wav" / "out.csv")
+
+
+def test_a_new_table_never_lies_beside_an_old_report(aligned, tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise OSError(28, "No space left on device")
+
+    def contents():
+        return {path.name: path.read_bytes() for path in out.parent.iterdir()}
+
+    se.measure(aligned, out=(out := tmp_path / "out" / "x.csv"))
+    old = contents()
+    monkeypatch.setattr(report, "write_page", fail)
+    with pytest.raises(OSError, match="No space"):
+        se.measure(aligned, at=[50], out=out, overwrite=True)
+    assert contents() == old
+    se.measure(aligned, at=[50], out=out, overwrite=True, report=False)
+    assert list(contents()) == ["x.csv"]
+    out.with_suffix(".html").write_bytes(b"mine")
+    se.measure(aligned, out=out, overwrite=True, report=False)
+    assert contents() == old | {"x.html": b"mine"}
+
+
+def test_latin_1_names_reach_the_table_and_the_report(cli, corpus, tmp_path):
+    (folder := tmp_path / "bare").mkdir()
+    corpus.segments[0].recording.path.rename(folder / "caf\udce9.wav")
+    result = cli("measure", folder, "--out", out := tmp_path / "\udce9.csv")
+    assert result.ok and "%E9.csv" in result.out
+    assert set(pd.read_csv(out).audio) == {"caf%E9.wav"}
+    assert "caf%E9.wav" in out.with_suffix(".html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -84,6 +126,7 @@ def test_the_manifest_is_never_replaced(corpus, tmp_path):
         ({"at": np.linspace(0, 100, 500)}, "1 to 101"),
         ({"ceiling_hz": 5.5}, "2500 to 10000"),
         ({"select": "ZH"}, "B, D, IY1"),
+        ({"tracker": "pitch"}, "not a FormantTracker. Choose from: formant_candidates"),
         ({"alphabet": "klingon"}, "arpabet"),
         ({"out": "table.xlsx"}, r"\.csv"),
     ],
@@ -159,6 +202,35 @@ def test_damaged_tokens_are_flagged_and_the_quota_is_not_filled(corpus):
     measured = se.measure(corpus)
     assert measured.flag[[3, 4]].all()
     assert measured.flag.sum() < 4
+
+
+def test_wrong_tokens_are_flagged_however_many_of_however_few_they_are(corpus):
+    corpus.segments = corpus.segments[:4]
+    path = corpus.segments[0].recording.path
+    samples, rate = soundfile.read(path)
+    samples[round(corpus.segments[1].end * rate) :] = 0
+    soundfile.write(path, samples, rate)
+    assert se.measure(corpus).flag.tolist() == [False, False, True, True]
+
+
+@pytest.mark.parametrize("gains", [(0.5, -0.5), (16.0,)], ids=["antiphase", "over full scale"])
+def test_awkward_audio_gives_the_true_f1(tmp_path, gains):
+    vowels = [(300, 2300), (750, 1200), (330, 800), (520, 1850)]
+    sounds = [synthesise([[*hz, 2800, 3600]] * 2, 100, seconds=0.3, rate=16_000) for hz in vowels]
+    samples = np.concatenate(sounds)
+    channels = samples[:, None] / np.abs(samples).max() * gains
+    soundfile.write(tmp_path / "a.wav", channels, 16_000, subtype="FLOAT")
+    rows = [f"a.wav,{0.3 * k:.1f},{0.3 * k + 0.3:.1f},{label}\n" for k, label in enumerate("iaue")]
+    (tmp_path / "a.csv").write_text("audio,start,end,label\n" + "".join(rows), encoding="utf-8")
+    table = se.measure(tmp_path / "a.csv", at=[50]).to_pandas()
+    np.testing.assert_allclose(table.F1, [300, 750, 330, 520], atol=25)
+
+
+def test_overlap_is_1_or_0(corpus, tmp_path):
+    corpus.segments[1] = replace(corpus.segments[1], extra={"overlap": "1"})
+    corpus.segments = corpus.segments[:3]
+    se.measure(corpus, at=[50], out=tmp_path / "out.csv", report=False)
+    assert pd.read_csv(tmp_path / "out.csv", dtype=str).overlap.tolist() == ["0", "1", "0"]
 
 
 def test_a_corpus_column_cannot_hide_a_measurement(corpus):

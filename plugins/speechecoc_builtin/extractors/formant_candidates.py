@@ -6,7 +6,7 @@ spectrum below a ceiling. That is one matrix product, so nothing is resampled.
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ class Spectra(NamedTuple):
     broad: se.Array
     """``[segment, point]``: 1 where the sound is more than a pure tone, else 0."""
 
-    def at(self, xp: se.Namespace, points: NDArray[Any]) -> "Spectra":
+    def at(self, xp: se.Namespace, points: NDArray[np.intp]) -> "Spectra":
         lags, broad = xp.gather(self.lags, points, axis=3), xp.gather(self.broad, points, axis=1)
         return self._replace(lags=lags, broad=broad)
 
@@ -120,18 +120,18 @@ def _lowest(xp: se.Namespace, hz: se.Array, bandwidth: se.Array, found: se.Array
 
 
 class _Tables(NamedTuple):
-    taper: NDArray[Any]
-    emphasis: NDArray[Any]
+    taper: NDArray[np.float64]
+    emphasis: NDArray[np.float64]
     """``[bins]``: +6 dB an octave above ``EMPHASIS_HZ``."""
-    cosines: NDArray[Any]
+    cosines: NDArray[np.float64]
     """``[bins, lags * ceilings]``."""
-    edges_hz: NDArray[Any]
+    edges_hz: NDArray[np.float64]
     """Where a recording's band may end. The last is where the spectrum does."""
-    passband: NDArray[Any]
+    passband: NDArray[np.float64]
     """``[edges, bins]``, as are the next two."""
-    shoulder: NDArray[Any]
-    stopband: NDArray[Any]
-    filling: NDArray[Any]
+    shoulder: NDArray[np.float64]
+    stopband: NDArray[np.float64]
+    filling: NDArray[np.float64]
     """``[edges, lags * ceilings]``: the autocorrelation of what stands in above the edge."""
 
 

@@ -1,7 +1,7 @@
 """Formants, with the ceiling chosen for each segment."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, get_args
+from typing import Annotated, ClassVar, Literal, get_args
 
 import numpy as np
 from pydantic import Field
@@ -10,6 +10,7 @@ import speechecoc as se
 
 from . import pitch
 from .formant_candidates import WINDOW_SECONDS, analyse
+from .prosody import Intensity
 from .tracks import Scale, TrackExtractor, after, fill_gaps, rescale
 
 CEILINGS_HZ = tuple(np.geomspace(4000.0, 7500.0, 12).round().tolist())
@@ -55,25 +56,62 @@ class Formants(TrackExtractor):
         return xp.astype(xp.permute_dims(tracks, (1, 2, 0)), xp.float32)
 
 
-class FormantCandidates(TrackExtractor):
+class FormantCandidates(TrackExtractor, se.FormantTracker):
     """For each of several ceilings, tracks of F1-F4, B1-B4 and the cost of that ceiling."""
+
+    is_default: ClassVar[bool] = True
 
     ceilings_hz: Annotated[tuple[Ceiling, ...], Field(min_length=1, max_length=50)] = CEILINGS_HZ
 
     @property
     def context_seconds(self) -> float:
-        return Formants().context_seconds
+        return max(part.context_seconds for part in (Formants(), pitch.Pitch(), Intensity()))
+
+    def formants(
+        self,
+        xp: se.Namespace,
+        audio: se.Array,
+        segments: se.Array,
+        rate: int,
+        percent: Sequence[float],
+        ceiling_hz: float,
+    ) -> se.Array:
+        fixed = Formants(percent=tuple(percent), ceiling_hz=ceiling_hz)
+        return fixed.segments(xp, audio, segments, rate)
+
+    def candidates(
+        self,
+        xp: se.Namespace,
+        audio: se.Array,
+        segments: se.Array,
+        rate: int,
+        percent: Sequence[float],
+        ceilings_hz: Sequence[float],
+    ) -> tuple[se.Array, se.Array]:
+        places, wanted = after(pitch.GRID, percent)
+        tried = analyse(xp, audio, segments, rate, places, tuple(ceilings_hz)).formants(xp)
+        cost = _costs(xp, tried, ceilings_hz, *pitch.segment_f0(xp, audio, segments, rate))
+        found = xp.gather(tried, wanted, axis=3)
+        return xp.permute_dims(found, (2, 3, 1, 0)), xp.matrix_transpose(cost)
+
+    def prosody(
+        self,
+        xp: se.Namespace,
+        audio: se.Array,
+        segments: se.Array,
+        rate: int,
+        percent: Sequence[float],
+    ) -> se.Array:
+        parts = pitch.Pitch(percent=tuple(percent)), Intensity(percent=tuple(percent))
+        return xp.concat([part.segments(xp, audio, segments, rate) for part in parts], axis=2)
 
     def segments(
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
-        places, wanted = after(pitch.GRID, self.places)
-        tried = analyse(xp, audio, segments, rate, places, tuple(self.ceilings_hz)).formants(xp)
-        cost = _costs(xp, tried, self.ceilings_hz, *pitch.segment_f0(xp, audio, segments, rate))
-        found = xp.gather(tried, wanted, axis=3)
-        tracks = xp.concat([found, xp.zeros_like(found[:1, ...]) + cost[:, :, None]])
-        shape = (-1, len(self.places), 9 * len(self.ceilings_hz))
-        return xp.astype(xp.reshape(xp.permute_dims(tracks, (2, 3, 1, 0)), shape), xp.float32)
+        found, cost = self.candidates(xp, audio, segments, rate, self.places, self.ceilings_hz)
+        costs = xp.zeros_like(found[:, :, :, :1]) + cost[:, None, :, None]
+        shape = (-1, len(self.places), (len(get_args(Value)) + 1) * len(self.ceilings_hz))
+        return xp.astype(xp.reshape(xp.concat([found, costs], axis=3), shape), xp.float32)
 
 
 def _costs(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,14 +107,14 @@ def pitch_tracks(
 
 
 class _Tables(NamedTuple):
-    taper: NDArray[Any]
+    taper: NDArray[np.float64]
     n_fft: int
-    cosines: NDArray[Any]
+    cosines: NDArray[np.float64]
     """``[bins, lags]``: lag zero, then the periods of ``octaves`` and one more at each end."""
-    octaves: NDArray[Any]
-    preference: NDArray[Any]
-    spread: NDArray[Any]
-    register: NDArray[Any]
+    octaves: NDArray[np.float64]
+    preference: NDArray[np.float64]
+    spread: NDArray[np.float64]
+    register: NDArray[np.float64]
 
 
 @cache

@@ -1,7 +1,7 @@
 """What the extractors of tracks share: where they measure, and scales for their frequencies."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ def windows_at(
     audio: se.Array,
     segments: se.Array,
     percent: Sequence[float],
-    taper: NDArray[Any],
+    taper: NDArray[np.float64],
 ) -> se.Array:
     """``[n * len(percent), len(taper)]`` untapered samples around those places, without DC.
 
