@@ -9,6 +9,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 import speechecoc as se
 
+from ..learners.minibatch.descent import Descent
+
 BATCH_ROWS = 128
 LEARNING_RATE = 0.01
 PENALTIES = tuple(3.0**power for power in range(-3, 4))
@@ -63,43 +65,27 @@ class Stacked(se.Decoder):
     def _train(
         self, scored: se.Examples, code: NDArray[Any], penalty: float, steps: int
     ) -> "FittedStacked":
-        random = np.random.default_rng(self.seed)
         classes, columns = code.shape
         x = np.tanh(scored.x / self.squash).astype(np.float32)
         centre = x.mean(axis=0)
-        x -= centre
-        weights = np.ones(len(x)) if scored.weights is None else scored.weights
-        weights = (weights / weights.mean()).astype(np.float32)
-
-        shapes = [(columns, self.hidden), (self.hidden, classes), (self.hidden,), (classes,)]
-        ends = np.cumsum([np.prod(shape) for shape in shapes])
-        values, gradient, mean, square = (np.zeros(ends[-1], np.float32) for _ in range(4))
-        layers, slopes = (
-            [part.reshape(s) for part, s in zip(np.split(flat, ends[:-1]), shapes, strict=True)]
-            for flat in (values, gradient)
+        weights = None if scored.weights is None else scored.weights / scored.weights.mean()
+        descent = Descent(
+            widths=(columns, self.hidden, classes),
+            epochs=0,
+            steps=max(steps, 1),
+            batch_rows=BATCH_ROWS,
+            learning_rate=LEARNING_RATE,
+            seed=self.seed,
+            penalty=lambda matrix: penalty * matrix,
+            softmax=True,
         )
-        inner, outer, inner_bias, outer_bias = layers
-        for matrix in (inner, outer):
-            matrix[:] = random.normal(size=matrix.shape) / np.sqrt(len(matrix))
-
-        for step in range(steps):
-            rows = random.integers(len(x), size=BATCH_ROWS)
-            batch = x[rows]
-            active = np.maximum(batch @ inner + inner_bias, 0)
-            miss = np.exp(se.NUMPY.log_softmax(active @ outer + outer_bias))
-            miss[np.arange(BATCH_ROWS), scored.y[rows]] -= 1
-            miss *= weights[rows, None] / BATCH_ROWS
-            back = (miss @ outer.T) * (active > 0)
-            parts = batch.T @ back, active.T @ miss, back.sum(axis=0), miss.sum(axis=0)
-            for slope, part in zip(slopes, parts, strict=True):
-                slope[:] = part
-            gradient[: ends[1]] += penalty / len(x) * values[: ends[1]]
-            # Without this, dead units decay into subnormal numbers, which are slow to multiply.
-            gradient += 1e-15
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            values -= LEARNING_RATE * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
-        inner_bias -= centre @ inner
+        (inner, inner_bias), (outer, outer_bias) = descent.train(
+            se.Examples(x - centre, scored.y, weights),
+            np.asarray,
+            np.eye(classes, dtype=np.int8),
+            1,
+        )
+        layers = [inner.T, outer.T, inner_bias - inner @ centre, outer_bias]
         learned: dict[str, Any] = {"penalty": penalty, "layers": layers}
         return FittedStacked(**self.get_params() | learned)
 

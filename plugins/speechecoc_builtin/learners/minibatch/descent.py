@@ -2,6 +2,7 @@
 
 The loss of a score ``s`` on side ``c`` is ``log(1 + exp(-2cs))``. Scores are thus half the log
 odds, the scale on which the decoders expect a margin, and the derivative is ``tanh(s) - c``.
+The outputs may instead be the classes of one softmax, with the log loss.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +46,11 @@ class Descent:
     dropout: float = 0.0
     mixup: float = 0.0
     penalty: RowFunction | None = None
-    """From the first layer's weights to the gradient of a penalty beside the total loss."""
+    """From a layer's weights to the gradient of a penalty beside the total loss."""
+    steps: int | None = None
+    """If given, this many are made whatever the ``epochs``."""
+    softmax: bool = False
+    """Whether the outputs compete. The code then has a 1 for each class's output, and 0s."""
 
     @property
     def size(self) -> int:
@@ -63,7 +68,7 @@ class Descent:
         from .compiled import adam_step, sparse_outputs
 
         batch_rows = min(self.batch_rows, len(examples))
-        steps = max(round(self.epochs * len(examples) / batch_rows), LEAST_STEPS)
+        steps = self.steps or max(round(self.epochs * len(examples) / batch_rows), LEAST_STEPS)
         shards = -(-batch_rows // SHARD_ROWS)
         random, *randoms = np.random.default_rng(self.seed).spawn(1 + shards)
         values, mean, square = np.zeros((3, self.size), np.float32)
@@ -72,13 +77,20 @@ class Descent:
         for matrix, _ in layers[:-1]:
             matrix[:] = random.normal(0, matrix.shape[1] ** -0.5, matrix.shape)
         weights = np.ones(len(examples)) if examples.weights is None else examples.weights
-        # Starting from each column's prior odds saves the first steps from learning only those.
         mass = np.bincount(examples.y, weights, len(code))
-        layers[-1][1][:] = 0.5 * np.log((mass @ (code > 0)) / (mass @ (code < 0)))
+        outputs: Callable[..., None]
+        if self.softmax:
+            outputs = _softmax_outputs
+            matrix = layers[-1][0]
+            matrix[:] = random.normal(0, matrix.shape[1] ** -0.5, matrix.shape)
+        else:
+            sparse = np.count_nonzero(code) < SPARSE_BELOW * code.size
+            outputs = sparse_outputs if sparse else _dense_outputs
+            # Starting from each column's prior odds saves the first steps from learning only those.
+            layers[-1][1][:] = 0.5 * np.log((mass @ (code > 0)) / (mass @ (code < 0)))
+        total_weight = float(mass.sum())
         shares = (weights / (weights.mean() * batch_rows)).astype(np.float32)
         signs = np.ascontiguousarray(code, np.float32)
-        sparse = np.count_nonzero(code) < SPARSE_BELOW * code.size
-        outputs: Callable[..., None] = sparse_outputs if sparse else _dense_outputs
 
         def differentiate(batch: NDArray[Any], shard: int) -> None:
             rows = batch[shard::shards]
@@ -91,7 +103,8 @@ class Descent:
             for step, batch in enumerate(_batches(len(examples), batch_rows, steps, random), 1):
                 se.map_threads(partial(differentiate, batch), range(shards), jobs)
                 if self.penalty:
-                    outs[0][0][0][:] += self.penalty(layers[0][0]) / float(mass.sum())
+                    for (matrix, _), (gradient, _) in zip(layers, outs[0], strict=True):
+                        gradient += self.penalty(matrix) / total_weight
                 progress = (step - 0.5) / steps
                 rate = self.learning_rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
                 adam_step(values, gradients, mean, square, step, rate, self.weight_decay)
@@ -126,8 +139,11 @@ class Descent:
         inputs, gates = [x], []
         for layer in layers[:-1]:
             hidden = affine(se.NUMPY, inputs[-1], layer)
-            chance = np.frombuffer(random.bytes(hidden.size), np.uint8).reshape(hidden.shape)
-            gates.append(((hidden > 0) & (chance >= dropped)) * boost)
+            active = hidden > 0
+            if dropped:
+                chance = np.frombuffer(random.bytes(hidden.size), np.uint8).reshape(hidden.shape)
+                active &= chance >= dropped
+            gates.append(active * boost)
             hidden *= gates[-1]
             inputs.append(hidden)
         error = np.zeros_like(inputs[-1] if gates else x[:0])
@@ -149,6 +165,19 @@ def _dense_outputs(
 ) -> None:
     """What ``compiled.sparse_outputs`` does, by matrix products."""
     error = np.tanh(affine(se.NUMPY, x, layer)) * counted - pull
+    _pass_back(x, error, layer, out, back)
+
+
+def _softmax_outputs(
+    x: se.Floats, pull: se.Floats, counted: se.Floats, layer: Layer, out: Layer, back: se.Floats
+) -> None:
+    odds = affine(se.NUMPY, x, layer)
+    odds = np.exp(odds - odds.max(axis=1, keepdims=True))
+    error = odds * (counted.sum(axis=1) / odds.sum(axis=1))[:, None] - pull
+    _pass_back(x, error, layer, out, back)
+
+
+def _pass_back(x: se.Floats, error: se.Floats, layer: Layer, out: Layer, back: se.Floats) -> None:
     _layer_gradient(x, error, out)
     if len(back):
         np.matmul(error, layer[0], out=back)
@@ -167,5 +196,5 @@ def _batches(
     for _ in range(steps):
         if len(waiting) < batch_rows:
             waiting = np.concatenate([waiting, random.permutation(count)])
-        batch, waiting = np.split(waiting, [batch_rows])
+        batch, waiting = waiting[:batch_rows], waiting[batch_rows:]
         yield batch
