@@ -1,5 +1,9 @@
 from . import reading as reading
 from . import testing as testing
+from .base.arrays import Bools as Bools
+from .base.arrays import CodeMatrix as CodeMatrix
+from .base.arrays import Floats as Floats
+from .base.arrays import Ints as Ints
 from .base.errors import InputError as InputError
 from .base.errors import did_you_mean as did_you_mean
 from .base.groups import group_means as group_means
@@ -7,6 +11,7 @@ from .base.limits import MAX_COLUMNS as MAX_COLUMNS
 from .base.limits import MAX_LABEL_FILE_BYTES as MAX_LABEL_FILE_BYTES
 from .base.limits import MAX_NOMINAL_VALUES as MAX_NOMINAL_VALUES
 from .base.limits import MAX_TABLE_BYTES as MAX_TABLE_BYTES
+from .base.memory import available_bytes as available_bytes
 from .base.threads import map_threads as map_threads
 from .base.threads import single_threaded_blas as single_threaded_blas
 from .corpus.alphabets import is_silence as is_silence

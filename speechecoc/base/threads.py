@@ -1,6 +1,7 @@
 """Work spread over threads, without each of them starting BLAS threads of its own."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -24,7 +25,13 @@ def map_threads(
     if min(jobs, len(items)) <= 1 or threading.current_thread().name.startswith(_WORKER):
         return [function(item) for item in items]
     # joblib polls for results every 10 ms, which is longer than many of these calls take.
-    with single_threaded_blas(), ThreadPoolExecutor(jobs, _WORKER) as pool:
+    # scikit-learn saves and restores the warning filters, and threads that do so out of step
+    # leave each other's behind.
+    with (
+        warnings.catch_warnings(),
+        single_threaded_blas(),
+        ThreadPoolExecutor(jobs, _WORKER) as pool,
+    ):
         return list(pool.map(function, items))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -19,15 +20,18 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from ..base.arrays import Ints
+from ..base.arrays import CodeMatrix, Ints
 from ..base.errors import InputError, did_you_mean
 from ..host.examples import Examples
 from ..host.plugin import checked_copy, with_named_plugins
-from ..host.protocols import Code, Decoder, Learner
+from ..host.protocols import Code, Decoder, EstimatorLearner, Learner
+from ..host.protocols.scikit_learn import takes_nan
 from ..xp import Array, Namespace, NumpyNamespace
 from .bounds import Bounds, error_bounds
+from .convertible import Convertible
 from .matrix import build_code
 from .model import Columns, check_decoding
+from .training import check_memory
 
 PLUGIN_PARAMETERS: dict[str, Any] = {"learner": Learner, "code": Code, "decoder": Decoder}
 DECODING_PARAMETERS = ("calibrate", "priors", "costs")
@@ -43,7 +47,7 @@ def _has_probabilities(classifier: "ECOCClassifier") -> bool:
     return True
 
 
-class ECOCClassifier(ClassifierMixin, BaseEstimator):
+class ECOCClassifier(ClassifierMixin, BaseEstimator, metaclass=Convertible):
     """A multiclass classifier made of binary ones.
 
     Parameters
@@ -121,8 +125,9 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"levels has {len(levels)} entries, but X has {x.shape[1]} features")
         examples = replace(examples, y=indices, levels=None if levels is None else tuple(levels))
         matrix = build_code(code, list(map(str, classes)), examples)
-        check_decoding(decoder, matrix, examples, self.calibrate, self.priors, self.costs)
-        self.columns_ = Columns.fit(learner, examples, matrix, effective_n_jobs(self.n_jobs))
+        check_decoding(learner, decoder, matrix, examples, self.calibrate, self.priors, self.costs)
+        check_memory(learner, examples, matrix)
+        self.columns_ = self._fit_columns(learner, examples, matrix)
         self.classes_, self.code_ = classes, matrix
         return self._fit_decoder()
 
@@ -167,28 +172,34 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         """``[n, classes]`` natural logarithms of the probabilities."""
         return self._map(lambda xp, x: self.model_.decide(xp, x)[1], X)
 
-    def onnx_parser(self) -> Callable[..., Any]:
-        """This and the next two methods are how ``skl2onnx.to_onnx`` finds its converter."""
-        from ..export.skl2onnx_converter import declare_outputs
-
-        check_is_fitted(self)
-        return lambda scope, inputs: declare_outputs(self, scope, inputs)
-
-    def onnx_shape_calculator(self) -> Callable[..., None]:
-        from ..export.skl2onnx_converter import set_shapes
-
-        return set_shapes
-
-    def onnx_converter(self) -> Callable[..., None]:
-        from ..export.skl2onnx_converter import convert
-
-        return convert
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        try:
+            learner = Learner.coerce(self.learner)
+        except InputError:
+            return tags  # Searches read the tags of a classifier that they have yet to set up.
+        if isinstance(learner, EstimatorLearner):
+            tags.input_tags.allow_nan = takes_nan(learner.estimator)
+        else:
+            tags.input_tags.allow_nan = learner.handles_missing
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
     def _plugin(self, name: str) -> Any:
         return checked_copy(PLUGIN_PARAMETERS[name], getattr(self, name), name)
+
+    def _fit_columns(self, learner: Learner, examples: Examples, code: CodeMatrix) -> Columns:
+        jobs = effective_n_jobs(self.n_jobs)
+        try:
+            return Columns.fit(learner, examples, code, jobs)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            if not (isinstance(learner, EstimatorLearner) and hasattr(self, "feature_names_in_")):
+                raise
+        # Only trying tells whether an estimator picks columns by name. Arrays go first, since they
+        # are faster and a step that picks by position fails on a data frame.
+        return Columns.fit(learner.behind_names(self.feature_names_in_), examples, code, jobs)
 
     def _fit_decoder(self) -> Self:
         self.model_ = self.columns_.model(

@@ -111,6 +111,9 @@ class MarginDecoder(DistortionDecoder):
 class HammingDecoder(MarginDecoder):
     """The codeword that most hard decisions agree with; with all pairs, the most votes."""
 
+    def reads_only_signs(self) -> bool:
+        return True
+
     def loss(self, xp: Namespace, margins: Array) -> Array:
         return 0.5 - 0.5 * xp.sign(margins)
 

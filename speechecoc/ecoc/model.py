@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..base.arrays import CodeMatrix
 from ..base.errors import InputError
 from ..host.examples import Examples
 from ..host.protocols import Decoder, Learner, Scorer
@@ -50,7 +51,19 @@ class Model:
         return self.decision.apply(xp, log_probabilities)
 
 
+def check_decoder(learner: Learner, decoder: Decoder, code: CodeMatrix) -> None:
+    """Refuse a decoder that does not suit the code, or the learner's scores."""
+    decoder.check(code)
+    if decoder.reads_only_signs() and not learner.signs_are_decisions(code):
+        raise InputError(
+            f"the {type(decoder).__name__} decoder reads only the sign of each score, but with "
+            f"these options the scores of {type(learner).__name__} mean something only beside "
+            "each other. Use a decoder that compares them, such as euclidean or coupling"
+        )
+
+
 def check_decoding(
+    learner: Learner,
     decoder: Decoder,
     code: NDArray[Any],
     examples: Examples,
@@ -59,7 +72,7 @@ def check_decoding(
     costs: ArrayLike | None = None,
 ) -> Decision | None:
     """Refuse, with no training, what ``Columns.model`` could not build."""
-    decoder.check(code)
+    check_decoder(learner, decoder, code)
     decision = Decision.build(examples, priors, costs)
     if decision is not None and not (calibrate or decoder.probabilistic):
         raise InputError(
@@ -106,16 +119,33 @@ class Columns:
         costs: ArrayLike | None = None,
     ) -> Model:
         """``priors`` is ``[classes]`` or ``"uniform"``; ``costs`` is ``[true, predicted]``."""
-        decision = check_decoding(decoder, self.code, self.examples, calibrate, priors, costs)
+        decision = check_decoding(
+            self.learner, decoder, self.code, self.examples, calibrate, priors, costs
+        )
         fitted = decoder
         if decoder.trained_on == "training":
             fitted = decoder.fit(self.training_scores(), self.code)
         elif decoder.trained_on == "held_out":
-            fitted = decoder.fit(self.held_out_scores(decoder.folds), self.code)
+            fitted = decoder.fit(self._scores_of_every_class(decoder.folds), self.code)
         calibration = Calibration() if decoder.probabilistic else None
         if calibrate:
             calibration = self._calibrate(decoder, fitted)
         return Model(self.code, self.scorer, fitted, calibration, decision)
+
+    def _scores_of_every_class(self, folds: int) -> Examples:
+        """Held-out scores, and training scores of the classes that no held-out sentence has.
+
+        A decoder that met no row of a class would learn never to choose it.
+        """
+        held, examples = self.held_out_scores(folds), self.examples
+        absent = np.setdiff1d(examples.y, held.y)
+        if examples.texts is None or not absent.size:
+            return held
+        # About as large a share of each class's rows as was held out of the others.
+        every = len(examples) // len(held)
+        rows = np.concatenate([np.flatnonzero(examples.y == k)[::every] for k in absent])
+        added = examples.take(rows)
+        return held.joined(replace(added, x=score_rows(self.scorer, added.x, self.jobs)))
 
     def _calibrate(self, decoder: Decoder, fitted: Decoder) -> Calibration:
         held = self.held_out_scores(decoder.folds)

@@ -33,7 +33,8 @@ def crossed_splits(y: Ints, fold: Ints, texts: Ints, folds: int) -> list[tuple[I
             splits.append((train, held))
     if sum(len(held) for _, held in splits) < LEAST_KNOWN_SHARE * candidates:
         return []
-    return splits
+    # Large data is given only the first.
+    return sorted(splits, key=lambda split: -len(split[1]))
 
 
 def _deal_texts(text: Ints, fold: Ints, cells: list[tuple[int, int]], parts: int) -> Ints:

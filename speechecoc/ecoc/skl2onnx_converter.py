@@ -1,9 +1,6 @@
-"""``ECOCClassifier`` as a step of a graph that ``skl2onnx.to_onnx`` builds.
+"""``ECOCClassifier`` as a step of a graph that ``skl2onnx.to_onnx`` builds."""
 
-skl2onnx asks an unknown estimator for ``onnx_parser``, ``onnx_shape_calculator`` and
-``onnx_converter``. Only those methods import this module, so nobody else waits for skl2onnx.
-"""
-
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,28 +13,27 @@ from skl2onnx.common.data_types import (
     Int64TensorType,
     StringTensorType,
 )
+from sklearn.utils.validation import check_is_fitted
 
-from ..xp import Array, Namespace
-from ..xp.graph import trace
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..xp import NUMPY, Array, Namespace
+from ..xp.size import within_one_file
+from .model import Model
 
 ALIAS = "SpeechecocClassifier"
 OPSET = 21
 # A pipeline passes zipmap to its classifier unasked. The outputs are plain tensors either way.
 OPTIONS = {"zipmap": [True, False], "raw_scores": [True, False]}
+CHECKED_ROWS = 2_000
+# Float32 may round this share of rows across a threshold or a tie.
+ROUNDED_SHARE = 0.01
 
 
-def declare_outputs(classifier: Any, scope: Any, inputs: list[Any]) -> list[Any]:
-    """The variables ``label``, and ``probabilities`` or ``scores``."""
-    # skl2onnx accepts options only for a class in its registry.
+def register(classifier_type: type) -> None:
     update_registered_converter(
-        type(classifier), ALIAS, set_shapes, convert, parser=_parse, options=OPTIONS
+        classifier_type, ALIAS, set_shapes, convert, parser=_parse, options=OPTIONS
     )
-    label = Int64TensorType if _labels(classifier).dtype == np.int64 else StringTensorType
-    second = "scores" if _wants_scores(classifier, scope) else "probabilities"
-    return [
-        scope.declare_local_variable("label", label()),
-        scope.declare_local_variable(second, _float_type(inputs)()),
-    ]
 
 
 def set_shapes(operator: Any) -> None:
@@ -51,7 +47,9 @@ def convert(scope: Any, operator: Any, container: Any) -> None:
     dtype = np.float64 if _float_type(operator.inputs) is DoubleTensorType else np.float32
     element = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
 
-    def add(kind: str, inputs: list[str], outputs: int | list[str] = 1, **attributes: Any) -> Any:
+    def add(
+        kind: str, inputs: list[str], outputs: int | list[str] = 1, **attributes: Any
+    ) -> list[str]:
         if isinstance(outputs, int):
             outputs = [scope.get_unique_variable_name(f"ecoc_{kind}") for _ in range(outputs)]
         name = scope.get_unique_operator_name(f"ecoc_{kind}")
@@ -76,23 +74,64 @@ def convert(scope: Any, operator: Any, container: Any) -> None:
 
 
 def _parse(scope: Any, model: Any, inputs: list[Any], custom_parsers: Any = None) -> list[Any]:
+    """Declare the variables ``label``, and ``probabilities`` or ``scores``."""
+    check_is_fitted(model)
+    label = Int64TensorType if _labels(model).dtype == np.int64 else StringTensorType
+    second = "scores" if _wants_scores(model, scope) else "probabilities"
     operator = scope.declare_local_operator(ALIAS, model)
     operator.inputs = inputs
-    operator.outputs.extend(declare_outputs(model, scope, inputs))
-    return operator.outputs
+    operator.outputs.append(scope.declare_local_variable("label", label()))
+    operator.outputs.append(scope.declare_local_variable(second, _float_type(inputs)()))
+    return list(operator.outputs)
 
 
-def _traced(classifier: Any, dtype: type, scores: bool) -> onnx.ModelProto:
-    def block(xp: Namespace, x: Array) -> tuple[Array, Array]:
-        merits, log_probabilities = classifier.model_.merits(xp, x)
-        values = merits if scores else xp.exp(log_probabilities)
-        return xp.argmax(merits, axis=1), xp.astype(values, x.dtype)
+def _answers(model: Model, scores: bool, xp: Namespace, x: Array) -> tuple[Array, Array]:
+    """One block's class indices, and its scores or probabilities."""
+    merits, log_probabilities = model.merits(xp, x)
+    values = merits if scores else xp.exp(log_probabilities)
+    if scores and len(model.code) == 2:
+        # As skl2onnx gives a binary decision function d: [-d, d].
+        values = merits - xp.gather(merits, np.array([1, 0]), axis=1)
+    return xp.argmax(merits, axis=1), xp.astype(values, x.dtype)
+
+
+def _traced(classifier: Any, dtype: type[np.floating[Any]], scores: bool) -> onnx.ModelProto:
+    # Registration alone should not wait for ndonnx.
+    from ..xp.graph import trace
+
+    block = partial(_answers, classifier.model_, scores)
 
     def outputs(xp: Namespace, x: Array) -> dict[str, Array]:
-        indices, values = xp.map_blocks(lambda rows: block(xp, rows), x)
+        indices, values = xp.map_blocks(partial(block, xp), x)
         return {"indices": indices, "values": values}
 
-    return trace(outputs, {"x": (dtype, ("rows", classifier.n_features_in_))})
+    x = classifier.columns_.examples.x
+    with within_one_file(block, x[:1].astype(dtype)):
+        graph = trace(outputs, {"x": (dtype, ("rows", x.shape[1]))})
+        content = graph.SerializeToString()
+    _check_labels(content, classifier.model_, x, dtype)
+    return graph
+
+
+def _check_labels(content: bytes, model: Model, x: Floats, dtype: type[np.floating[Any]]) -> None:
+    """Refuse a graph that labels training rows otherwise, as skl2onnx's can where there is NaN."""
+    from ..xp.estimators import quiet_session
+
+    session, gaps = quiet_session(content), np.isnan(x).any(axis=1)
+    kinds = (("rows with NaN", gaps, 0.0), ("rows", ~gaps, ROUNDED_SHARE))
+    for kind, chosen, allowed in kinds:
+        if not chosen.any():
+            continue
+        rows = np.flatnonzero(chosen)
+        sample = x[rows[:: len(rows) // CHECKED_ROWS + 1]].astype(dtype)
+        expected, _ = NUMPY.map_blocks(partial(model.decide, NUMPY), sample)
+        wrong = np.count_nonzero(session.run(["indices"], {"x": sample})[0] != expected)
+        if wrong > np.ceil(allowed * len(sample)):
+            raise InputError(
+                f"the ONNX graph gives other labels than Python on {wrong} of {len(sample)} "
+                f"training {kind}. Fill gaps and scale the features before the classifier, or "
+                "choose another learner"
+            )
 
 
 def _as_loop_body(graph: onnx.GraphProto, prefix: str) -> onnx.GraphProto:

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.arrays import Ints
+from ..base.arrays import CodeMatrix, Ints
+from ..base.errors import InputError
+from ..base.memory import available_bytes
 from ..host.examples import Examples
 from ..host.protocols import Learner, Scorer
+from ..host.registry import registry
 from ..xp import NumpyNamespace
 from .matrix import two_sided
 from .sentences import crossed_splits
@@ -18,6 +21,26 @@ from .sentences import crossed_splits
 # With more rows than this, one held-out part has enough for a decoder or a calibration.
 CROSS_VALIDATION_ROWS = 30_000
 HELD_OUT_ROWS = 20_000
+
+
+def check_memory(learner: Learner, examples: Examples, code: CodeMatrix) -> None:
+    """Refuse training that would run out of memory, where the system would kill the process."""
+    rows, features = examples.x.shape
+    needed = learner.memory_bytes(rows, features, code)
+    if not learner.large_scale:
+        # The whole matrix, and a fold's copy of it.
+        needed += 8 * rows * features
+    if needed <= (available := available_bytes()):
+        return
+    remedy = "Use fewer rows or features, or smaller settings"
+    if not learner.large_scale:
+        learners = [entry for entry in registry().entries() if entry.kind == "learner"]
+        fitting = [entry.name for entry in learners if getattr(entry.load(), "large_scale", False)]
+        remedy = f"These learners read rows as they go: {', '.join(fitting)}"
+    raise InputError(
+        f"training on {rows:,} rows of {features} features needs about {needed / 1e9:.1f} GB, "
+        f"and {available / 1e9:.1f} GB are free. {remedy}"
+    )
 
 
 def fit_scorer(learner: Learner, examples: Examples, code: NDArray[Any], jobs: int) -> Scorer:

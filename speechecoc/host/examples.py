@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Ints
 
+_ROW_FIELDS = ("y", "weights", "groups", "voices", "texts")
+
 
 class LazyRows:
     """A matrix whose rows are computed when asked for: by ``x[rows]``, or all by ``np.asarray``."""
@@ -61,13 +63,22 @@ class Examples:
         x = self.x
         kept = {
             name: values[rows]
-            for name in ("y", "weights", "groups", "voices", "texts")
+            for name in _ROW_FIELDS
             if (values := getattr(self, name)) is not None
         }
         lazy = isinstance(x, LazyRows)
         return replace(
             self, x=LazyRows(lambda i: x[rows[i]], len(rows)) if lazy else x[rows], **kept
         )
+
+    def joined(self, other: Self) -> Self:
+        """These examples and then the others, which have the same fields, with ``x`` an array."""
+        both = {
+            name: np.concatenate([values, getattr(other, name)])
+            for name in ("x", *_ROW_FIELDS)
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, **both)
 
     def sample(self, most: int) -> Self:
         """At most this many examples, drawn with a fixed seed, with ``x`` as an array."""

@@ -11,6 +11,7 @@ import pytest
 
 import speechecoc as se
 from speechecoc.ecoc.matrix import build_code
+from speechecoc.ecoc.model import check_decoder
 from speechecoc.host.registry import registry
 from speechecoc.xp.graph import trace
 
@@ -41,7 +42,9 @@ def matrix(code):
 
 def is_valid(code, decoder, learner):
     try:
-        plugin("decoder", decoder).check(np.array(matrix(code)))
+        check_decoder(
+            plugin("learner", learner), plugin("decoder", decoder), np.array(matrix(code))
+        )
         plugin("learner", learner).check(np.array(matrix(code)))
     except se.InputError:
         return False

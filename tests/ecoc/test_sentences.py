@@ -67,9 +67,7 @@ def test_a_class_of_one_sentence_is_still_predicted(decoder):
     model = se.ECOCClassifier(decoder=decoder, calibrate=True)
     model.fit(x, y, groups=examples.groups, texts=examples.texts)
     assert np.isfinite(model.predict_log_proba(x)).all()
-    assert model.score(x[y < 3], y[y < 3]) == 1
-    if not isinstance(decoder, dict):
-        assert model.score(x[y == 3], y[y == 3]) == 1
+    assert model.score(x, y) == 1
 
 
 @pytest.mark.parametrize("decoder", ["logistic", "coupling"])

@@ -33,6 +33,9 @@ class DecisionDag(se.Decoder):
         if not se.is_all_pairs(code):
             raise se.InputError("the dag decoder needs the all_pairs code")
 
+    def reads_only_signs(self) -> bool:
+        return True
+
     def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
         classes = len(code)
         positive, negative = code.argmax(axis=0), code.argmin(axis=0)

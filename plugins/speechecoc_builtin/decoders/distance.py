@@ -37,6 +37,9 @@ class AttenuatedEuclidean(Quadratic):
 class Laplacian(se.Decoder):
     """The greatest (agreements + 1) / (columns + 2), over the columns of each class."""
 
+    def reads_only_signs(self) -> bool:
+        return True
+
     def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
         votes = xp.matmul(xp.astype(scores > 0, scores.dtype), code.T)
         agreements = votes + xp.constant((code < 0).sum(axis=1), like=scores)

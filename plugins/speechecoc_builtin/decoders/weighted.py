@@ -21,6 +21,9 @@ class LossWeighted(se.Decoder):
     by_accuracy: bool = True
     """If false, a class's columns count alike."""
 
+    def reads_only_signs(self) -> bool:
+        return se.MarginDecoder.coerce(self.loss).reads_only_signs()
+
     def fit(self, scored: se.Examples, code: NDArray[Any]) -> se.Decoder:
         if not self.by_accuracy:
             return self

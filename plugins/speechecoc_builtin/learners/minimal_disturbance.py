@@ -6,8 +6,9 @@ Network ``j`` answers ``gain * sum(tanh(w[j] @ x))``: only its hidden weights ar
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from .compiling import compiler
 
 Array = NDArray[Any]
 
@@ -18,7 +19,7 @@ MAX_NEWTON_STEPS = 100
 MAX_SHIFT = 0.5
 STEPS_PER_SNAPSHOT = 16
 
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+compiled = compiler(nogil=True, fastmath=True, error_model="numpy")
 
 
 @compiled

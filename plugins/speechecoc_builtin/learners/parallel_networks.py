@@ -83,6 +83,10 @@ class ParallelNetworks(se.Learner):
                 "or hadamard"
             )
 
+    def signs_are_decisions(self, code: se.CodeMatrix) -> bool:
+        # Optimal targets fix only how a row's outputs compare between codewords.
+        return self.targets != "optimal" or code.shape[1] == 1
+
     def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
         return 4 * ((features + 1) * (3 * rows + 4 * self.units * code.shape[1]) + self.max_steps)
 

@@ -27,6 +27,13 @@ class PerColumn(se.Learner):
         for classes, columns in _by_classes_used(code):
             se.Learner.coerce(self.learner).check(code[np.ix_(classes, columns)])
 
+    def signs_are_decisions(self, code: se.CodeMatrix) -> bool:
+        learner = se.Learner.coerce(self.learner)
+        return all(
+            learner.signs_are_decisions(code[np.ix_(classes, columns)])
+            for classes, columns in _by_classes_used(code)
+        )
+
     def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
         return 8 * rows * features + se.Learner.coerce(self.learner).memory_bytes(
             rows, features, code

@@ -67,3 +67,7 @@ class Decoder(Plugin, ABC):
 
     def check(self, code: NDArray[Any]) -> None:
         """Raise ``InputError`` if this decoder makes no sense with ``code``."""
+
+    def reads_only_signs(self) -> bool:
+        """Whether it goes by each column's hard decision, whatever the size of the score."""
+        return False

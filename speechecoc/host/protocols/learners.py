@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import inspect
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import CodeMatrix
 from ...base.errors import InputError
 from ...base.threads import map_threads
 from ..plugin import Plugin
+from .scikit_learn import give_groups, weight_keyword
 
 if TYPE_CHECKING:
     from ...xp import Array, Namespace
@@ -44,6 +46,10 @@ class Learner(Plugin, ABC):
     def check(self, code: NDArray[Any]) -> None:
         """Raise ``InputError`` if this learner cannot train with ``code``."""
 
+    def signs_are_decisions(self, code: CodeMatrix) -> bool:
+        """False if a score says something only beside the others, so that its sign may be wrong."""
+        return True
+
     def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
         """About how much ``fit`` needs beside the examples themselves."""
         return 0
@@ -69,23 +75,37 @@ class EstimatorLearner(Learner):
     def check(self, code: NDArray[Any]) -> None:
         self._method()
 
-    def fit(self, examples: Examples, code: NDArray[Any], jobs: int) -> EstimatorScorer:
+    def behind_names(self, names: Sequence[str]) -> Self:
+        """A learner whose estimator gets data frames with these columns."""
+        import pandas as pd
+        from sklearn.pipeline import Pipeline
+        from sklearn.preprocessing import FunctionTransformer
+
+        naming = FunctionTransformer(pd.DataFrame, kw_args={"columns": list(names)})
+        return replace(self, estimator=Pipeline([("names", naming), ("learner", self.estimator)]))
+
+    def fit(self, examples: Examples, code: CodeMatrix, jobs: int) -> EstimatorScorer:
+        from sklearn import config_context, get_config
         from sklearn.base import clone
 
         weights = examples.weights
         weighted = weights is not None and (weights != 1).any()
-        keyword = _weight_keyword(self.estimator) if weighted else None
+        keyword = weight_keyword(self.estimator) if weighted else None
+        # Each thread has its own configuration of scikit-learn.
+        configuration = get_config()
 
-        def fit_column(column: NDArray[Any]) -> Any:
+        def fit_column(column: NDArray[np.int8]) -> Any:
             sides = column[examples.y]
             rows = np.flatnonzero(sides)
-            extra = {} if weights is None or keyword is None else {keyword: weights[rows]}
+            own, y = examples.take(rows), (sides[rows] > 0).astype(np.int64)
+            extra = {} if keyword is None else {keyword: own.weights}
             try:
-                return clone(self.estimator).fit(
-                    examples.x[rows], (sides[rows] > 0).astype(int), **extra
-                )
+                with config_context(**configuration):
+                    estimator = clone(self.estimator)
+                    groups = give_groups(estimator, own.x, y, own.groups)
+                    return estimator.fit(own.x, y, **extra, **groups)
             except ValueError as error:
-                cause = str(error).partition("\n")[0]
+                cause = str(error).strip().partition("\n")[0]
                 raise InputError(f"{type(self.estimator).__name__}: {cause}") from error
 
         return EstimatorScorer(map_threads(fit_column, list(code.T), jobs), self._method())
@@ -95,20 +115,6 @@ class EstimatorLearner(Learner):
             if hasattr(self.estimator, method):
                 return method
         raise InputError(f"{self.estimator!r} has neither decision_function nor predict_proba")
-
-
-def _weight_keyword(estimator: Any) -> str:
-    """The argument of ``fit`` that takes sample weights to the classifier."""
-    from sklearn import get_config
-    from sklearn.pipeline import Pipeline
-
-    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
-        name, last = estimator.steps[-1]
-        return f"{name}__{_weight_keyword(last)}"
-    arguments = inspect.getfullargspec(inspect.unwrap(estimator.fit))
-    if "sample_weight" not in (*arguments.args, *arguments.kwonlyargs) and not arguments.varkw:
-        raise InputError(f"{type(estimator).__name__} does not take sample weights")
-    return "sample_weight"
 
 
 @dataclass(frozen=True)

@@ -106,3 +106,24 @@ def test_it_is_repeatable_and_exports():
 def test_a_code_with_zeros_is_refused():
     with pytest.raises(se.InputError, match="without zeros"):
         se.ECOCClassifier("parallel_networks", "all_pairs").fit(np.eye(3), [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    "decoder", ["hamming", "laplacian", {"name": "loss_weighted", "loss": "hamming"}]
+)
+@pytest.mark.parametrize(
+    "learner", ["parallel_networks", {"name": "per_column", "learner": "parallel_networks"}]
+)
+def test_optimal_targets_with_hard_decisions_are_refused_before_training(
+    learner, decoder, monkeypatch
+):
+    monkeypatch.delattr(type(se.make("learner", "parallel_networks")), "train")
+    with pytest.raises(se.InputError, match=r"only the sign.*euclidean"):
+        se.ECOCClassifier(learner, "one_vs_all", decoder).fit(np.eye(3), np.arange(3))
+
+
+@pytest.mark.parametrize(("targets", "classes"), [("binary", 3), ("signs", 3), ("optimal", 2)])
+def test_targets_that_fix_the_signs_may_be_decoded_by_them(targets, classes):
+    x, y = np.eye(classes), np.arange(classes)
+    learner = se.make("learner", "parallel_networks", targets=targets)
+    assert se.ECOCClassifier(learner, "one_vs_all", "hamming").fit(x, y).score(x, y) == 1

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from ..compiling import compiler
 
 MEAN_MEMORY = 0.9
 SQUARE_MEMORY = 0.99
@@ -12,7 +13,7 @@ SQUARE_MEMORY = 0.99
 TINY = 1e-18
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
+@compiler(nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
 def adam_step(
     values: NDArray[Any],
     gradients: NDArray[Any],
@@ -37,7 +38,7 @@ def adam_step(
         values[i] = shrink * values[i] - size * mean[i] / (np.sqrt(square[i]) + np.float32(1e-8))
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+@compiler(nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
 def sparse_outputs(
     x: NDArray[Any],
     pull: NDArray[Any],

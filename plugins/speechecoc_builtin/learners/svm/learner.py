@@ -26,6 +26,8 @@ LIBSVM_TOLERANCE = 1e-3
 THREADED_COLUMN_ROWS = 300
 # For the state of the solver, and for kernel rows on their way into the cache.
 SCRATCH_BYTES_PER_ROW = 3_000
+# The most of the free memory that kernel values take. Other folds may be training too.
+FREE_MEMORY_SHARE = 0.4
 
 
 class SVM(se.Learner):
@@ -46,7 +48,7 @@ class SVM(se.Learner):
     class_weight: Literal["balanced"] | list[PositiveFloat] | None = None
     """Factors on C: one per class in sorted order, or "balanced" for equal class totals."""
     memory_mb: PositiveFloat = 2048
-    """The budget for kernel values, over all threads."""
+    """The budget for kernel values, over all threads. Less is taken where memory is short."""
     max_steps: Annotated[int, Field(ge=1, lt=2**63)] = 20_000_000
     """Solver steps for each column, after which it stops with a warning."""
 
@@ -58,7 +60,9 @@ class SVM(se.Learner):
             raise se.InputError(f"class_weight has {len(factors)} values for {len(code)} classes")
 
     def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
-        kernel_values = min(8 * rows**2, max(self.memory_mb * 2**20, 8 * LEAST_CACHED_ROWS * rows))
+        kernel_values = min(
+            8 * rows**2, max(self._budget_bytes(rows), 8 * LEAST_CACHED_ROWS * rows)
+        )
         coefficients = rows * np.count_nonzero(code) / len(code)
         return int(
             kernel_values + rows * (SCRATCH_BYTES_PER_ROW + 24 * features) + 40 * coefficients
@@ -112,7 +116,7 @@ class SVM(se.Learner):
             rounding = kernel.rounding(kernel.left(se.NUMPY, rows.sample(256))) * costs.max()
         single = rounding * float(np.finfo(np.float32).eps) < self._allowed_rounding
         dtype = np.float32 if single and len(rows) > SMALL_ROWS else np.float64
-        gram = Gram(kernel, rows, dtype, code, int(self.memory_mb * 2**20))
+        gram = Gram(kernel, rows, dtype, code, self._budget_bytes(len(rows)))
         problem = rows.y, costs, gram.diagonal
 
         def solve_column(column: int) -> Solution:
@@ -125,6 +129,12 @@ class SVM(se.Learner):
         jobs = rows.jobs if gram.lengths.max() >= THREADED_COLUMN_ROWS else 1
         solutions = se.map_threads(solve_column, longest_first.tolist(), jobs)
         return [solutions[place] for place in np.argsort(longest_first)]
+
+    def _budget_bytes(self, rows: int) -> int:
+        budget = int(self.memory_mb * 2**20)
+        if rows <= TINY_ROWS:
+            return budget  # Reading the free memory would take longer than such a fit.
+        return min(budget, int(FREE_MEMORY_SHARE * se.available_bytes()))
 
     @property
     def _allowed_rounding(self) -> float:

@@ -8,10 +8,11 @@ row that can rise has a larger gradient than a row that can fall; the excess is 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+from ..compiling import compiler
+
+compiled = compiler(nogil=True, error_model="numpy", fastmath={"contract"})
 
 # A working set takes this many new rows from each end of the gap, and keeps at most this many.
 FRESH_ROWS = 48
@@ -28,7 +29,7 @@ _FLAT = 1e-12
 
 
 # Too brief to be worth handing over the GIL.
-@njit(cache=True)
+@compiler()
 def start(
     members: NDArray[Any],
     sides: NDArray[Any],
