@@ -131,7 +131,7 @@ PHONE_SETS: dict[Alphabet, PhoneSet] = {
         "pinyin, whose finals count as vowels",
         rf"(?!([aeiouv])\1$)(?:[aeiouv]{{1,3}}(?:ng?)?r?|i[xyz]){_TONE}",
         rf"[bpmfdtnlgkhjqxrzcsyw]|[zcs]h|(?:m|ng?){_TONE}|([aeiouv])\1",
-        signs=rf"[aeiouv]{{1,3}}ng?{_TONE}|v[1-5]|ve{_TONE}",
+        signs=r"[aeiou]{1,3}ng\d?|[aeiouv]{1,3}n\d|ve?\d",
     ),
     "jyutping": PhoneSet(
         "Jyutping, whose finals count as vowels",
@@ -205,7 +205,7 @@ def kind_of(label: str, alphabet: Alphabet) -> Kind | None:
     Diphthongs are vowels; syllabic consonants and glides are not.
     """
     phones = PHONE_SETS[alphabet]
-    letters = phones.letters(_WORD_POSITION.sub("", label))
+    letters = phones.letters(re.sub("^/(.+)/$", r"\1", _WORD_POSITION.sub("", label)))
     if not letters:
         return None
     if re.fullmatch(phones.vowel, letters):

@@ -33,6 +33,7 @@ def classes(labels, inventory):
         ("hid hId hEd hAd hYd had hOd hod hUd hud hed", "", "keywords"),
         ("FLEECE KIT DRESS TRAP r", "", "keywords"),
         ("heed hid head heard who'd hoed hawed", "", "keywords"),
+        ("/i/ /a/ /ɛ/", "/t/", "ipa"),
         ("a_long a_short i u", "", "sampa"),
         ("AA1_B IY0_E", "T_I Y_B sil_S", "arpabet"),
         ("aa aen ihn er ern", "tq nx dx en y VOCNOISE IVER {B_TRANS} <EXCLUDE-name>", "arpabet"),
@@ -116,6 +117,7 @@ def test_a_selection_of_nothing_lists_the_labels(select):
     [
         ("zero one two three", "no known alphabet"),
         ("a I the cat sat on it had", "no known alphabet"),
+        ("a an in on eu i ou b ch d f v z", "no known alphabet"),
         ("ni3 hao3 ma5 a1 wo3", "no known alphabet"),
         ("а о у и б в г д ж", "no known alphabet"),
         ("あ い か さ", "no known alphabet"),
