@@ -3,7 +3,7 @@
 from dataclasses import field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ import speechecoc as se
 from .arff import is_arff, read_arff
 from .delimited import Sheet, column_key, peek_header, read_delimited
 from .numerals import MISSING, DecimalMark, is_number
+from .table_leaks import as_codes, leaks
 from .table_roles import (
     SPLITS,
     USUAL_NAMES,
@@ -21,14 +22,14 @@ from .table_roles import (
     counts_rows,
     mostly_text,
     names_rows,
-    suspicion,
 )
+from .table_tokens import bookkeeping, is_measured, token_names
 
 Column = StrictInt | str
 SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".train", ".test", ".tra", ".tes", ".trn", ".tst"}
 # What phonetic tables say about a token or its speaker, beside the measurements.
 ANNOTATIONS = (
-    *("id", "index", "file", "filename", "token", "repetition", "word", "start", "end"),
+    *("id", "index", "file", "filename", "token", "token_id", "repetition", "word", "start", "end"),
     *("sex", "gender", "group", "unanimous"),
 )
 
@@ -110,7 +111,8 @@ class TableReader(se.Reader):
                 f"{path}: the first row is mostly numbers, but not where the others are. Correct "
                 "it, or say whether it names the columns with the reader's option 'header'."
             )
-        if self.columns is None and sheet.find("audio") and "audio" not in self.ignore:
+        is_manifest = sheet.find("audio") and not is_measured(sheet)
+        if is_manifest and self.columns is None and "audio" not in self.ignore:
             raise se.InputError(
                 f"{path} has an audio column, so it is a manifest of recordings. To read it as a "
                 "table, list the features in the reader's option 'columns'."
@@ -137,7 +139,9 @@ class TableReader(se.Reader):
         for role in [role for role, column in options.items() if column is None]:
             free = sorted(set(range(source.sheet.width)) - taken - set(roles.values()))
             if (found := source.usual(role, free)) is not None:
-                roles[role] = found
+                # Where no speaker is known, a program may still write the column.
+                if role == "label" or set(source.sheet.text(found)) - {"", "NA"}:
+                    roles[role] = found
             elif role == "label" and not self.unlabelled:
                 roles[role] = source.sole_label(free)
             elif role == "label" and len(free) == 1 and not source.sheet.header:
@@ -165,10 +169,11 @@ class TableReader(se.Reader):
             cells["split"] = ["train"] * self.train_rows + ["test"] * (len(sheet) - self.train_rows)
         if not self.unlabelled:
             cells = _drop_incomplete(source, cells)
+        tokens = None if self.unlabelled else token_names(sheet, cells)
         features = self._candidates(source, roles)
         x, is_text = sheet.numbers(features)
         nominal = self._nominal(source, features, mostly_text(x, is_text))
-        used = self._screen(source, features, x, nominal, cells)
+        used = self._screen(source, features, x, nominal, cells, tokens)
         if not used:
             raise se.InputError(f"{sheet.path}: no column is left to be a feature")
         names = [source.names[features[k]] for k in used]
@@ -188,6 +193,8 @@ class TableReader(se.Reader):
                 )
         unused = set(range(sheet.width)) - {features[k] for k in used} - set(roles.values())
         said = [f"the {role} is '{source.names[index]}'" for role, index in roles.items()]
+        if tokens:
+            said.append(f"its {len(tokens):,} rows describe {len(set(tokens)):,} tokens")
         if unused and self.columns is None:
             said.append("not features: " + ", ".join(source.names[i] for i in sorted(unused)))
         notes = sheet.notes + ([f"{sheet.path.name}: {'; '.join(said)}."] if said else [])
@@ -201,6 +208,7 @@ class TableReader(se.Reader):
             [SPLITS[cell.lower()] for cell in cells["split"]] if "split" in cells else None,
             sheet.skipped,
             notes,
+            tokens,
         )
 
     def _candidates(self, source: Columns, roles: dict[str, int]) -> list[int]:
@@ -213,13 +221,15 @@ class TableReader(se.Reader):
             return listed
         # A role that is switched off does not make its column a feature.
         off = [n for role in ("speaker", "split", "fold") for n in USUAL_NAMES[role][0]]
-        left_out = {*sheet.find(*ANNOTATIONS, *off), *roles.values()}
+        left_out = {*sheet.find(*ANNOTATIONS, *off), *roles.values(), *bookkeeping(sheet)}
         left_out |= {i for i, name in enumerate(sheet.header or ()) if not name}
         left_out |= set(source.splits(range(sheet.width)))
         left_out -= set(self._located(source, "nominal")) - set(roles.values())
         return sorted(set(range(sheet.width)) - left_out - set(self._located(source, "ignore")))
 
-    def _nominal(self, source: Columns, features: list[int], worded: NDArray[Any]) -> list[bool]:
+    def _nominal(
+        self, source: Columns, features: list[int], worded: NDArray[np.bool_]
+    ) -> list[bool]:
         names = [source.names[index] for index in features]
         if self.categories is not None:
             return [self._given_values(k, name) is not None for k, name in enumerate(names)]
@@ -238,30 +248,29 @@ class TableReader(se.Reader):
         self,
         source: Columns,
         features: list[int],
-        x: NDArray[Any],
+        x: NDArray[np.float64],
         nominal: list[bool],
         cells: dict[str, list[str]],
+        tokens: list[str] | None,
     ) -> list[int]:
         """The positions in ``features`` to keep. Stops at a column that may leak."""
         if self.columns is not None or self.unlabelled:
             return list(range(len(features)))
-        used, doubts = [], []
+        used, columns = [], {}
         listed = self._located(source, "nominal")
         for k, index in enumerate(features):
-            name = source.names[index]
-            if index not in listed and nominal[k]:
-                text = source.sheet.text(index)
-                if names_rows(text):
+            if index not in listed:
+                text = source.sheet.text(index) if nominal[k] else []
+                if names_rows(text) if nominal[k] else counts_rows(x[:, k]):
                     continue
-                if doubt := suspicion(name, text, cells["label"], "speaker" in cells):
-                    doubts.append(f"'{name}' {doubt}")
-            elif index not in listed and counts_rows(x[:, k]):
-                continue
+                values = as_codes(text).astype(np.float64) if nominal[k] else x[:, k]
+                columns[source.names[index]] = values, nominal[k]
             used.append(k)
-        if doubts:
+        if doubts := leaks(columns, cells["label"], cells.get("speaker"), tokens):
             raise se.InputError(
-                f"{source.sheet.path}: {'; '.join(doubts)}. Name each such column in one of the "
-                "reader's options: speaker, ignore, or nominal to use it as a feature."
+                f"{source.sheet.path}: {'; '.join(doubts)}. Name each such column in the reader's "
+                "option ignore, or speaker if it is that. To use it as a feature all the same, "
+                "name it in nominal, or list all the features in columns."
             )
         return used
 
@@ -319,4 +328,9 @@ def _joined(train: se.Table, test: se.Table) -> se.Table:
         if getattr(train, name) is not None
     }
     splits = ["train"] * len(train.x) + ["test"] * len(test.x)
-    return replace(train, x=np.concatenate([train.x, test.x]), splits=splits, **lists)
+    tokens = None
+    if train.tokens or test.tokens:
+        names = chain(*(part.tokens or range(len(part.x)) for part in (train, test)))
+        tokens = [f"{split}:{name}" for split, name in zip(splits, names, strict=True)]
+    x = np.concatenate([train.x, test.x])
+    return replace(train, x=x, splits=splits, tokens=tokens, **lists)

@@ -1,24 +1,22 @@
-"""Which columns of a table are the label, the speaker, the split and the fold, and which leak."""
+"""Which columns of a table are the label, the speaker, the split and the fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import speechecoc as se
 
-from .delimited import JOIN, Sheet, column_key
+from .delimited import JOIN, Sheet
 
-_PEOPLE = ("speaker", "talker", "subject", "participant", "spk", "spkr")
+PEOPLE = ("speaker", "talker", "subject", "participant", "spk", "spkr")
 # Of two groups of names, the first that any column has decides.
 USUAL_NAMES = {
     "label": (["label", "class"], ["target", "vowel", "phone", "phoneme", "category"]),
     "speaker": (
-        [f"{who}{end}" for who in _PEOPLE for end in ("", "id", "_id", "_number", "_no", "_name")],
+        [f"{who}{end}" for who in PEOPLE for end in ("", "id", "_id", "_number", "_no", "_name")],
     ),
     "split": (["split"],),
     "fold": (["fold"],),
@@ -100,31 +98,14 @@ class Columns:
         ]
 
 
-def mostly_text(values: NDArray[Any], is_text: NDArray[Any]) -> NDArray[Any]:
+def mostly_text(values: NDArray[np.float64], is_text: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """For each column, whether it has more words than numbers."""
     return is_text.sum(axis=0) > np.isfinite(values).sum(axis=0)
 
 
-def counts_rows(values: NDArray[Any]) -> bool:
+def counts_rows(values: NDArray[np.float64]) -> bool:
     return len(values) >= EVIDENCE_ROWS and bool((np.diff(values) == 1).all())
 
 
 def names_rows(cells: Sequence[str]) -> bool:
     return len(cells) >= EVIDENCE_ROWS and 2 * len(set(cells)) > len(cells)
-
-
-def suspicion(
-    name: str, cells: Sequence[str], labels: Sequence[str], has_speakers: bool
-) -> str | None:
-    """Why a nominal column would probably flatter a model that had it as a feature."""
-    if not has_speakers and set(column_key(name).split("_")) & set(_PEOPLE):
-        return "may be the speaker"
-    if len(cells) < EVIDENCE_ROWS:
-        return None
-    values = len(set(cells))
-    if len(set(zip(cells, labels, strict=True))) == values > 1:
-        return "gives the label away"
-    runs = 1 + sum(before != after for before, after in pairwise(cells))
-    if not has_speakers and runs == values > 2:
-        return "groups the rows as a speaker would"
-    return None

@@ -63,10 +63,110 @@ def test_arff_keeps_declared_values_sparse_rows_and_fractions(read):
     assert [skipped.cause for skipped in table.skipped] == ["line 11: no label"]
 
 
-@pytest.mark.parametrize("row", ["1,7,iy", "x,1,iy", "1,1", "1,5%,iy"])
+@pytest.mark.parametrize(
+    "row", ["1,7,iy", "x,1,iy", "1,1", "1,5%,iy", "1,,iy", "1,1,iy,{2}", "{7 1}"]
+)
 def test_a_bad_arff_row_is_named(read, row):
     with pytest.raises(se.InputError, match=r"a\.arff, line 12"):
         read(ARFF + row, "a.arff")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        ARFF.replace("270.5,1,iy", "270.5,1,iy % the first, 'best' one"),
+        ARFF.replace("270.5,1,iy", "270.5, 1, iy,").replace("{3, 1, 2}", "{3, 1, 2,} % rank"),
+        ARFF.replace(",", " "),
+        ARFF.replace(",", "\t").replace("'", '"'),
+        ARFF.replace("integer", "REAL [0, 900]").replace("class {", "class{"),
+        ARFF.replace("270.5,1,iy", "'270.5',1,iy,{1}").replace("@data", "@DATA % rows"),
+    ],
+)
+def test_arff_is_cut_into_values_as_weka_cuts_it(read, saved):
+    table = read(saved, "a.arff")
+    np.testing.assert_array_equal(table.x, [[270.5, 1], [NAN, 0], [4, 2]])
+    assert (table.columns, table.labels) == (["F1 (Hz)", "height"], ["iy", "a a", "iy"])
+
+
+def test_quotes_in_arff_keep_what_they_hold(read):
+    labels = ["'5%'", r"'it\'s'", '"{"', "'?'", r"'r\\'"]
+    head = f"@relation r\n@attribute x real\n@attribute class {{{','.join(labels)}}}\n@data\n"
+    table = read(head + "".join(f"1,{label}\n" for label in labels), "a.arff")
+    assert table.labels == ["5%", "it's", "{", "?", "r\\"]
+
+
+MANY = {"label": ["iy", "uw", "aa"] * 40, "F1": [300 + i * i % 97 + i / 8 for i in range(120)]}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [1, 2, 3] * 40,
+        [0.25, -7, 1e3] * 40,
+        [1, 2, 3] * 39 + [1, 2, 2],
+        [1, 2, 3] * 30 + [""] * 30,
+        [1, 2, 3, 4, 5, 6] * 20,
+        ["i", "u", "a"] * 39 + ["i", "u", "u"],
+    ],
+)
+def test_any_recoding_of_the_label_stops(read, cells):
+    with pytest.raises(se.InputError, match=r"'v' gives the label away.*ignore"):
+        read(rows(**MANY, v=cells))
+    assert read(rows(**MANY, v=cells), ignore=["v"]).columns == ["F1"]
+    assert read(rows(**MANY, v=cells), columns=["F1", "v"]).columns == ["F1", "v"]
+
+
+def test_a_label_s_number_stops_even_a_small_table(read):
+    with pytest.raises(se.InputError, match="'vowel_id' gives the label away"):
+        read("vowel,vowel_id,F1\ni,1,300\na,2,700\ni,1,310\na,2,720\n")
+
+
+def test_columns_that_spell_out_the_label_between_them_stop(read):
+    high, back = [1, 1, 0] * 40, ["no", "yes", "yes"] * 40
+    with pytest.raises(se.InputError, match="'high', 'back' give the label away"):
+        read(rows(**MANY, high=high, back=back))
+    assert read(rows(**MANY, high=high)).columns == ["F1", "high"]
+
+
+@pytest.mark.parametrize("count", [6, 24, 120])
+def test_a_measurement_may_separate_the_classes(read, count):
+    rounded = [(300, 700)[i % 2] + 10 * (i % 3) for i in range(count)]
+    assert read(rows(label=["iy", "aa"] * (count // 2), F1=rounded)).columns == ["F1"]
+
+
+def test_a_speaker_s_number_is_noticed_under_any_name(read):
+    who = [i // 12 for i in range(120)]
+    with pytest.raises(se.InputError, match="'who' groups the rows as a speaker would"):
+        read(rows(**MANY, who=who))
+    assert len(set(read(rows(**MANY, who=who), speaker="who").speakers)) == 10
+
+
+def test_the_public_tables_are_taken_as_they_are(data):
+    paths = sorted((data / "tables").glob("*.csv*"))
+    assert len(paths) > 8
+    for path in paths:
+        table = se.make("reader", "table").read(path)
+        assert table.tokens is None and len(table.columns) > 1, path
+
+
+def test_measure_s_table_has_tokens_and_only_measurements(talkers, tmp_path, read):
+    measured = se.measure(talkers, out=tmp_path / "m.csv", report=False)
+    table = se.make("reader", "table").read(tmp_path / "m.csv")
+    assert len(set(table.tokens)) == len(measured.segments) == len(table.x) / 3
+    assert table.tokens[0] == table.tokens[2] != table.tokens[3]
+    assert table.columns[:3] == ["duration", "F0", "F1"] and table.columns[-1] == "F3_nearey"
+    listed = se.make("reader", "table", columns=["F1", "F2"]).read(tmp_path / "m.csv")
+    assert listed.tokens == table.tokens
+    nameless = read(measured.to_pandas().assign(speaker=None).to_csv(index=False))
+    assert (nameless.speakers, nameless.columns) == (None, table.columns)
+
+
+def test_a_token_s_points_stay_on_one_side(read):
+    text = rows(label=["iy"] * 12 + ["uw"] * 12, token=sorted("abcdefgh" * 3), point=[1, 2, 3] * 8)
+    assert len(set(read(text, train_rows=6).tokens)) == 8
+    with pytest.raises(se.InputError, match=r"line 9: .*another split"):
+        read(text, train_rows=7)
+    assert len(set(read(text, test_file="table.csv").tokens)) == 16
 
 
 def test_a_manifest_is_not_a_table(read, tmp_path):
