@@ -1,64 +1,106 @@
 """Finds the reader for a path."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
 from ..base.errors import InputError
 from ..host.protocols import Reader
 from ..host.records import Corpus, Table
-from ..host.registry import PROJECT, Entry, registry
+from ..host.registry import PROJECT, Entry, make, registry
+from .audio import audio_info
 from .checking import nothing_usable
-
-# These take any audio and any table, so they give way to a reader that knows more.
-BARE_AUDIO, ANY_TABLE = "audio", "table"
+from .files_read import account_of_files
 
 
-def open_corpus(path: Path | str, reader: Reader | None = None) -> Corpus | Table:
-    """The corpus or table at ``path``. Without ``reader``, the layout is recognised."""
-    path = Path(path)
-    corpus = (reader or _load(recognise(path))()).read(path)
-    if isinstance(corpus, Corpus) and not corpus.segments:
-        corpus.segments = [s for u in corpus.utterances for s in u.segments or [u.as_segment()]]
+def open_corpus(
+    path: Path | str, reader: Reader | str | Mapping[str, object] | None = None
+) -> Corpus | Table:
+    """The corpus or table at ``path``.
+
+    ``reader`` is a name, a table of options, or a ``Reader``. Without it, or without ``name``
+    among the options, the layout is recognised.
+    """
+    corpus = read_corpus(Path(path), _reader(Path(path), reader))
     if isinstance(corpus, Corpus) and not corpus.segments:
         raise nothing_usable(f"{path}: no usable segments", corpus.skipped)
+    return corpus
+
+
+def read_corpus(path: Path, reader: Reader) -> Corpus | Table:
+    """What the reader finds, completed by the host. Nothing in it need be usable."""
+    with account_of_files() as account:
+        corpus = reader.read(path)
+    audio: set[Path] = set()
+    if isinstance(corpus, Corpus):
+        if not corpus.segments:
+            corpus.segments = [s for u in corpus.utterances for s in u.segments or [u.as_segment()]]
+        audio = {segment.recording.path for segment in corpus.segments}
+    if not path.is_dir():
+        account.files.append(path)
+    elif not account.kept:
+        account.files += sorted(file for file in path.rglob("*") if file.is_file())
+    corpus.files = [f for f in dict.fromkeys(corpus.files + account.files) if f not in audio]
     return corpus
 
 
 def recognise(path: Path) -> Entry:
     """The one reader that knows this layout.
 
-    Other distributions are imported only if none of this project's readers does.
+    Other distributions are imported unless the path is an audio file, or one of this project's
+    readers that is no last resort knows it.
     """
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     readers: list[Entry] = []
     found: list[Entry] = []
+    last_resorts: list[Entry] = []
     broken = ""
     for entry in registry().entries():
-        if entry.kind == "reader":
-            readers.append(entry)
-            try:
-                if _load(entry).recognises(path):
-                    found.append(entry)
-            except Exception as error:  # One broken plugin must not stop the others.
-                broken += f" The reader '{entry.name}' could not be asked: {error}."
-            if found and found[-1].name == BARE_AUDIO and path.is_file():
+        if entry.kind != "reader":
+            if found and readers[-1].owner.name == entry.owner.name == PROJECT:
+                break
+            continue
+        readers.append(entry)
+        try:
+            reader = _load(entry)
+            gives_way = reader.last_resort or entry.name == "table"
+            knows = not (gives_way and found) and reader.recognises(path)
+        except Exception as error:  # One broken plugin must not stop the others.
+            broken += f" The reader '{entry.name}' could not be asked: {error}."
+            continue
+        if knows:
+            (last_resorts if gives_way else found).append(entry)
+            if entry.owner.name == PROJECT and _is_audio(path):
                 break  # No other layout is an audio file, and loading readers takes time.
-        elif found and readers[-1].owner.name == entry.owner.name == PROJECT:
-            break
-    found = [entry for entry in found if entry.name not in (BARE_AUDIO, ANY_TABLE)] or found
     if len(found) > 1:
         raise InputError(
             f"{path} could be read by {' or '.join(repr(entry.name) for entry in found)}. "
             f"{_how_to_choose(found[0].name)}"
         )
-    if not found and path.is_dir():
-        found = [entry for entry in readers if entry.name == BARE_AUDIO]
+    # A plugin file is registered before this project, but counts as later, like a package.
+    found = found or sorted(last_resorts, key=lambda entry: entry.owner.name != PROJECT)
     if not found:
         what = _why_unknown(path)
         names = ", ".join(sorted(entry.name for entry in readers))
         raise InputError(f"{path}: {what}. The readers are {names}. {_how_to_choose()}{broken}")
-    return found[0]
+    return found[-1]
+
+
+def _reader(path: Path, given: Reader | str | Mapping[str, object] | None) -> Reader:
+    if not given:
+        return _load(recognise(path))()  # With no options to check, pydantic need not load.
+    if isinstance(given, Mapping) and "name" not in given:
+        return cast(Reader, make("reader", recognise(path).name, **given))
+    return Reader.coerce(given)
+
+
+def _is_audio(path: Path) -> bool:
+    try:
+        audio_info(path)
+    except InputError:
+        return False
+    return True
 
 
 def _load(entry: Entry) -> type[Reader]:

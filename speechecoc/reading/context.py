@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..corpus.alphabets import is_silence
 from ..host.records import Interval, Segment
@@ -62,10 +63,21 @@ def _overlapping(segments: Sequence[Segment], voices: list[list[int]]) -> list[i
     chosen = [segments[index] for index in indices.tolist()]
     starts = np.array([segment.start for segment in chosen])
     ends = np.array([np.inf if segment.end is None else segment.end for segment in chosen])
-    order, found = np.argsort(starts), np.zeros(len(indices), bool)
-    for number in range(len(voices)):
-        own, others = voice == number, order[voice[order] != number]
-        latest_end = np.fmax.accumulate(np.append(-np.inf, ends[others]))
-        begun = np.searchsorted(starts[others], ends[own] - TOUCHING_SECONDS)
-        found[own] = latest_end[begun] > starts[own] + TOUCHING_SECONDS
-    return indices[found].tolist()
+    return indices[overlaps(starts, ends, voice)].tolist()
+
+
+def overlaps(
+    starts: NDArray[np.float64], ends: NDArray[np.float64], voice: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """Whether each stretch shares time with one of another voice."""
+    order = np.argsort(starts)
+    # After each start in turn: the latest end so far, whose it is, and the latest of any other.
+    end, owner = np.append(-np.inf, ends[order]), np.append(-1, voice[order])
+    latest = np.fmax.accumulate(end)
+    leader = owner[np.maximum.accumulate(np.where(end == latest, np.arange(len(end)), 0))]
+    behind = np.where(owner != leader, end, -np.inf)
+    behind[1:] = np.where(leader[1:] != leader[:-1], latest[:-1], behind[1:])
+    runner_up = np.fmax.accumulate(behind)
+    begun = np.searchsorted(starts[order], ends - TOUCHING_SECONDS)
+    others = np.where(leader[begun] == voice, runner_up[begun], latest[begun])
+    return others > starts + TOUCHING_SECONDS

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..corpus.files_read import note_read
 
 AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".sph", ".aiff", ".aif", ".aifc", ".w64", ".rf64", ".caf", ".au", ".snd"),
@@ -20,11 +21,14 @@ SURVEYED_FILES = 50_000
 # Folders named for what they hold, not for who speaks.
 _CONTAINER = re.compile(
     r"(wave?|flac|mp3|sph|audio|sound|recording|clip|data|corpus|speech|text_?grid|grid|tg|lab"
-    r"|label|annotation|align(ed|ment)?|output|input|phn|mono|full)s?([_-]?(\d+k?|files))?",
+    r"|label|annotation|align(ed|ment)?|output|input|phn|mono|full|txt|text|transcript(ion)?"
+    r"|eaf|elan|csv|json)s?([_-]?(\d+k?|files))?",
     re.IGNORECASE,
 )
 # What people add to a recording's name to name its labels.
-_ADDITION = re.compile(r"[_. -](phones?|labels?|align(ed|ment)?|corrected|checked|maus|mfa|fave)$")
+_ADDITION = re.compile(
+    r"[_. -](phones?|labels?|align(ed|ment)?|corrected|checked|maus|mfa|fave|normalized)$"
+)
 
 
 def walk(path: Path) -> Iterator[str]:
@@ -43,7 +47,13 @@ def walk(path: Path) -> Iterator[str]:
 
 
 def find_files(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """The files with these lower-case endings, in either letter case."""
+    """The files with these lower-case endings, in either letter case. They count as read."""
+    found = files_ending(path, suffixes)
+    note_read(file for file in found if file.suffix.lower() not in AUDIO_SUFFIXES)
+    return found
+
+
+def files_ending(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
@@ -51,8 +61,8 @@ def find_files(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return [Path(name) for name in walk(path) if name.lower().endswith(suffixes)]
 
 
-def first_files(path: Path, suffixes: tuple[str, ...], count: int = 5) -> list[Path]:
-    """A few such files, found quickly even in a huge folder."""
+def first_files(path: Path, suffixes: tuple[str, ...], count: int | None = 5) -> list[Path]:
+    """A few such files, found quickly even in a huge folder. ``None`` is all that are surveyed."""
     names = (name for name in islice(walk(path), SURVEYED_FILES) if name.lower().endswith(suffixes))
     return [Path(name) for name in islice(names, count)]
 

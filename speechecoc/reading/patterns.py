@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from ..base.errors import InputError
-from .folders import is_container
 
-SPLITS = {
+_SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
 }
-HELD_OUT = frozenset({"dev", "development", "val", "valid", "validation"})
+# As in LibriSpeech's train-clean-100.
+_SUBSET = re.compile(r"[-_ ]?(?:set|data|(?:clean|other)(?:-\d+)?)$")
 
 
 @cache
@@ -23,7 +24,9 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
     for index, piece in enumerate(re.split(r"(\{[^{}]*\}|\*+)", pattern.replace("\\", "/"))):
         field = re.fullmatch(r"\{([A-Za-z]\w*)(?::([1-9]\d{0,2}))?\}", piece, re.ASCII)
         if field:
-            parts.append(f"(?P<{field[1]}>[^/]{f'{{{field[2]}}}' if field[2] else '+?'})")
+            # The parts of a speaker's name may stand in several places.
+            name = f"_speaker{index}" if field[1] == "speaker" else field[1]
+            parts.append(f"(?P<{name}>[^/]{f'{{{field[2]}}}' if field[2] else '+?'})")
         elif "{" in piece or "}" in piece:
             raise InputError(f"pattern '{pattern}': write a field as {{label}} or {{label:2}}")
         else:
@@ -41,33 +44,43 @@ def match_name(pattern: str, name: str) -> dict[str, str] | None:
     if with_suffix:
         pattern = pattern[: -len(path.suffix)]
     found = compile_pattern(pattern).fullmatch(str(path.with_suffix("")))
-    return found.groupdict() if found else None
+    if found is None:
+        return None
+    fields = found.groupdict()
+    parts = [fields.pop(key) for key in list(fields) if key.startswith("_speaker")]
+    return fields | {"speaker": "/".join(parts)} if parts else fields
 
 
-def folder_fields(names: Sequence[str]) -> list[dict[str, str]]:
-    """The ``speaker`` and ``split`` that the folders of each path suggest.
+def path_fields(names: Sequence[str], pattern: str | None = None) -> list[dict[str, str] | None]:
+    """The pattern's fields in each relative path, or ``None`` where it does not match.
 
-    The speaker is the outermost folder that differs, so that one person's sessions stay together.
+    Unless the pattern gives the ``split``, folders named for training and testing do.
     """
-    folders = [name.split("/")[:-1] for name in names]
-    splits = [next((SPLITS[f.lower()] for f in fs if f.lower() in SPLITS), "") for fs in folders]
-    has_split = all(splits) and len(set(splits)) > 1
-    people = [
-        [f for f in fs if not (is_container(f) or f.lower() in SPLITS or f.lower() in HELD_OUT)]
-        for fs in folders
-    ]
-    while people and all(len(fs) > 1 and fs[0] == people[0][0] for fs in people):
-        people = [fs[1:] for fs in people]
-    several = len({fs[0] for fs in people if fs}) > 1
+    found = [{} if pattern is None else match_name(pattern, name) for name in names]
+    split_of = cache(_path_split)
+    splits = [split_of(name.rpartition("/")[0]) for name in names]
+    used = {split for split, fields in zip(splits, found, strict=True) if fields is not None}
+    if used != {"train", "test"}:
+        return found
     return [
-        ({"speaker": fs[0]} if fs and several else {}) | ({"split": split} if has_split else {})
-        for fs, split in zip(people, splits, strict=True)
+        None if fields is None else {"split": split} | fields
+        for fields, split in zip(found, splits, strict=True)
     ]
+
+
+def folder_split(folder: str) -> str | None:
+    """``train``, ``dev`` or ``test``, if the folder is named for one."""
+    return _SPLITS.get(_SUBSET.sub("", folder.lower()))
 
 
 def split_named(value: str, where: str) -> str | None:
     """``train`` or ``test``. Development sets train, since searches make their own folds."""
-    key = value.lower()
-    if key and key not in SPLITS and key not in HELD_OUT:
+    if value and folder_split(value) is None:
         raise InputError(f"{where}: the split '{value}' is none of train, dev and test")
-    return SPLITS.get(key, "train") if key else None
+    return _path_split(value) or None
+
+
+def _path_split(folders: str) -> str:
+    named = [split for split in map(folder_split, folders.split("/")) if split]
+    split = next((split for split in named if split != "dev"), "train")
+    return split if named else ""

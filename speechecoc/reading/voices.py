@@ -1,5 +1,6 @@
 """The speakers within one recording: their names and their channels."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +9,8 @@ import numpy as np
 
 from ..corpus.alphabets import is_silence
 from ..corpus.audio import channel_power
-from ..host.records import Interval, Recording, Segment
-from .context import flag_overlaps
+from ..host.records import Interval
+from .context import overlaps
 
 # Names of a role or a slot, which different people fill in different recordings.
 _ROLE = re.compile(
@@ -22,7 +23,10 @@ _ROLE = re.compile(
 # A speaker has a channel if they are this much stronger there than in any other, relative to
 # the other speakers; the comparison does not depend on the channels' gains.
 OWN_CHANNEL_RATIO = 4.0
-LEVEL_SPANS = 60
+# Levels are judged on this many short stretches in all, shared among the speakers.
+LEVEL_SPANS = 240
+FEWEST_SPANS = 4
+SPAN_SECONDS = 1.0
 
 
 @dataclass
@@ -33,6 +37,8 @@ class Voice:
     words: list[Interval] = field(default_factory=list)
     speaker: str | None = None
     channel: int | None = None
+    utterances: list[Interval] = field(default_factory=list)
+    """Stretches labelled with their text. An ``end`` of infinity is the end of the recording."""
 
 
 def is_role(name: str) -> bool:
@@ -41,29 +47,27 @@ def is_role(name: str) -> bool:
 
 def strongest_channels(voices: list[Voice], path: Path) -> list[int | None]:
     """Each speaker's own channel, judged where they speak alone. Tier order proves nothing."""
-    recording = Recording(path, path.name)
-    speech = flag_overlaps(
-        [
-            Segment(recording, *interval, speaker=str(index))
-            for index, voice in enumerate(voices)
-            for interval in voice.intervals
-            if not is_silence(interval.label)
-        ]
-    )
+    speech = [
+        (start, end, index)
+        for index, voice in enumerate(voices)
+        for start, end, label in voice.intervals or voice.utterances
+        if not is_silence(label) and math.isfinite(start)
+    ]
+    if not speech:
+        return [None] * len(voices)
+    starts, ends, owners = map(np.array, zip(*speech, strict=True))
+    together = overlaps(starts, ends, owners)
+    most = max(FEWEST_SPANS, LEVEL_SPANS // len(voices))
     rows = []
-    for index in range(len(voices)):
-        own = [segment for segment in speech if segment.speaker == str(index)]
-        alone = [segment for segment in own if not segment.extra] or own
-        sample = alone[:: max(1, len(alone) // LEVEL_SPANS)]
-        rows.append(channel_power(path, [(s.start, s.end or s.start) for s in sample]))
+    for own in np.split(np.arange(len(owners)), np.searchsorted(owners, range(1, len(voices)))):
+        alone = own if together[own].all() else own[~together[own]]
+        sample = alone[:: max(1, math.ceil(len(alone) / most))]
+        stops = np.fmin(ends[sample], starts[sample] + SPAN_SECONDS)
+        rows.append(channel_power(path, list(zip(starts[sample], stops, strict=True))))
     power = np.array(rows) + 1e-12
     share = power / power.max(axis=0)
     ranked = np.sort(share, axis=1)
     clear = ranked[:, -1] > OWN_CHANNEL_RATIO * ranked[:, -2]
-    if not clear.any() and len(voices) == power.shape[1] and _always_together(speech):
+    if not clear.any() and len(voices) == power.shape[1] and together.all():
         return list(range(len(voices)))  # Levels cannot tell, so the aligners' convention does.
     return [int(row.argmax()) if own else None for row, own in zip(share, clear, strict=True)]
-
-
-def _always_together(speech: list[Segment]) -> bool:
-    return all(segment.extra for segment in speech)

@@ -18,6 +18,8 @@ import speechecoc as se
 from .numerals import MISSING, DecimalMark, decimal_marks, is_number, parse_number
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
+# Programs that write these, such as Common Voice and Praat, put no quotes around cells.
+NEVER_QUOTED = ("\t", "|")
 SAMPLE_ROWS = 200
 BLOCK_ROWS = 500
 # A row is one string with this between its cells: a tenth of the memory of a list of strings.
@@ -242,18 +244,40 @@ def _records(text: str, delimiter: str, whole: bool) -> Iterator[tuple[int, str]
 
 def _quoted_records(text: str, delimiter: str, whole: bool) -> Iterator[tuple[int, str]]:
     lines = [f"{line}\n" for line in text.split("\n")]
+    # Quotes that are only text, such as speech marks or SAMPA's stress, would swallow the rows up
+    # to the next one. Those rows give themselves away by each having all their separators.
+    separators = None if '"' in lines[0] else _usual(_counts(lines[:SAMPLE_ROWS], delimiter))
+    if separators and delimiter in NEVER_QUOTED:
+        _escape_stray_quotes(lines, delimiter, separators)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = 1
     for cells in reader:
-        # SAMPA marks stress with a quote, which unescaped would swallow the rows that follow.
         if whole and (reader.line_num > number or (cells and cells[-1].endswith("\n"))):
             row = lines[number - 1 : reader.line_num]
             try:
                 next(csv.reader(row, delimiter=delimiter, skipinitialspace=True, strict=True))
             except csv.Error:
                 raise csv.Error(f"on line {number}") from None
+            if separators and set(_counts(row, delimiter)) == {separators}:
+                raise csv.Error(f"on line {number}")
         yield number, JOIN.join(cells)
         number = reader.line_num + 1
+
+
+def _counts(lines: list[str], delimiter: str) -> Iterator[int]:
+    """How many separators each line has that is not blank."""
+    return (line.count(delimiter) for line in lines if line != "\n")
+
+
+def _escape_stray_quotes(lines: list[str], delimiter: str, separators: int) -> None:
+    """Quote the cells of each whole row in which a cell opens a quote and does not end with it."""
+    mark = re.escape(delimiter)
+    stray = re.compile(rf'(?:^|{mark}) *"(?!(?:[^"{mark}]|"")*+" *(?:{mark}|$))')
+    for index, line in enumerate(lines):
+        is_stray = '"' in line and stray.search(line)
+        if is_stray and set(_counts(lines[index : index + 2], delimiter)) == {separators}:
+            cells = line[:-1].replace('"', '""').split(delimiter)
+            lines[index] = delimiter.join(f'"{cell}"' for cell in cells) + "\n"
 
 
 def _delimiter(text: str) -> str:
@@ -317,7 +341,7 @@ def _usual_full_width(sample: list[list[str]]) -> int:
 
 
 def _usual(counts: Iterator[int]) -> int:
-    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
+    return max(Counter(counts).items(), key=lambda item: item[::-1], default=(0, 0))[0]
 
 
 def _extent(cells: list[str]) -> int:

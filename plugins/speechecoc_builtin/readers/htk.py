@@ -1,7 +1,6 @@
 """HTK label files and master label files, with HTS's full-context labels."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
@@ -9,11 +8,11 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .lines import TIME, first_line, is_time, malformed, numbered_lines, timed_fields
+from .htk_names import centres, names_in
+from .lines import TIME, first_line, malformed, numbered_lines, timed_fields
 
 TICKS_PER_SECOND = 10_000_000
 MLF_HEADER = "#!MLF!#"
-_IN_CONTEXT = re.compile(r"[^-+]+-([^+]+)\+.+")
 _STATE = re.compile(r"(.+)\[(\d+)\]|s(\d+)")
 
 
@@ -44,22 +43,14 @@ class Htk(se.reading.AlignedReader):
                 break
             start, end, rest = timed_fields(file, number, line)
             if rest:
-                first, *more = re.findall(r'"(?:[^"\\]|\\.)+"(?!\S)|\S+', rest)
                 # After the label come its score, then higher levels' labels with theirs.
-                names = [first, *(name for name in more if not is_time(name))]
-                rows.append((start, end, [_unescaped(name) for name in names]))
+                rows.append((start, end, names_in(rest)))
         unit = self._units(file, [(start, end) for start, end, _ in rows])
         lowest = [se.Interval(start / unit, end / unit, names[0]) for start, end, names in rows]
-        phones, word_level = lowest, 1
-        if lowest and all(_STATE.fullmatch(state.label) for state in lowest):
-            named_above = len(rows[0][2]) > 1
-            if named_above and (len(rows[0][2]) > 2 or len(rows[:2][-1][2]) == 1):
-                phones, word_level = _level(lowest, [names[1:2] for *_, names in rows]), 2
-            elif "[" in lowest[0].label:
-                phones = _joined_states(lowest)
-        words = _level(lowest, [names[word_level:][:1] for *_, names in rows])
-        tier = se.Tier("labels" if phones is lowest else "states", _centres(lowest))
-        return se.reading.Annotation(path, [tier], [se.reading.Voice(_centres(phones), words)])
+        phones, above = _phones(lowest, [names[1:] for *_, names in rows])
+        words = _level(lowest, [names[:1] for names in above])
+        tier = se.Tier("labels" if phones is lowest else "states", centres(lowest))
+        return se.reading.Annotation(path, [tier], [se.reading.Voice(centres(phones), words)])
 
     def _units(self, file: Path, times: list[tuple[float, float]]) -> float:
         if self.units_per_second is not None:
@@ -93,8 +84,8 @@ class MasterLabels(Htk):
     def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
         entries: list[tuple[str, list[tuple[int, str]]]] = []
         for number, line in numbered_lines(se.reading.read_text(file), (MLF_HEADER,)):
-            if name := re.fullmatch(r'"([^"]+)"\s*([-=]>.*)?', line):
-                entries.append((name[1], [(number, line)] if name[2] else []))
+            if name := re.fullmatch(r"""(["'])((?:(?!\1).)+)\1\s*([-=]>.*)?""", line):
+                entries.append((name[2], [(number, line)] if name[3] else []))
             elif not entries:
                 raise malformed(file, number, line, '"*/name.lab"')
             elif line != ".":
@@ -120,14 +111,21 @@ def _unit_question(file: Path, typical: float) -> str:
     )
 
 
-def _unescaped(name: str) -> str:
-    """Without HTK's quotes and octal bytes. Other backslashes stay, as X-SAMPA uses them."""
-    if len(name) > 2 and name[0] == name[-1] and name[0] in "\"'":
-        name = re.sub(r"""\\(["'\\])""", r"\1", name[1:-1])
-    if "\\" not in name:
-        return name
-    data = re.sub(rb"\\([0-3][0-7]{2})", lambda octal: bytes([int(octal[1], 8)]), name.encode())
-    return unicodedata.normalize("NFC", data.decode(errors="backslashreplace"))
+def _phones(
+    lowest: list[se.Interval], above: list[list[str]]
+) -> tuple[list[se.Interval], list[list[str]]]:
+    """The phones, which may be made of states, and each line's names above the phone."""
+    if not lowest or not all(_STATE.fullmatch(state.label) for state in lowest):
+        return lowest, above
+    if "[" in lowest[0].label:
+        # With -f alone, HVite names the word after a state such as ih[2]; with -m, the model too.
+        starts = _phone_starts(lowest)
+        pairs = zip(starts, above, strict=True)
+        has_models = all(names[:1] == phone for phone, names in pairs if phone)
+        return _level(lowest, starts), [names[1:] for names in above] if has_models else above
+    if above[0] and (len(above[0]) > 1 or not above[:2][-1]):
+        return _level(lowest, [names[:1] for names in above]), [names[1:] for names in above]
+    return lowest, above
 
 
 def _level(lowest: list[se.Interval], names: list[list[str]]) -> list[se.Interval]:
@@ -141,25 +139,12 @@ def _level(lowest: list[se.Interval], names: list[list[str]]) -> list[se.Interva
     return level
 
 
-def _joined_states(states: list[se.Interval]) -> list[se.Interval]:
-    """``a[2]``, ``a[3]``, ``a[4]`` as one ``a``."""
+def _phone_starts(states: list[se.Interval]) -> list[list[str]]:
+    """Of ``a[2]``, ``a[3]``, ``a[4]``, only the first starts an ``a``."""
     starts, last = [], ("", 0)
     for state in states:
         name, _, number = state.label.rstrip("]").rpartition("[")
         position = int(number) if name else 0
         starts.append([] if name == last[0] and position > last[1] else [name or state.label])
         last = (name, position)
-    return _level(states, starts)
-
-
-def _centres(phones: list[se.Interval]) -> list[se.Interval]:
-    """The ``b`` of ``a-b+c``. A file without triphones keeps hyphens, as in ``ax-h``."""
-    if not any(_IN_CONTEXT.fullmatch(phone.label) for phone in phones):
-        return phones
-    centres = []
-    for phone in phones:
-        found = _IN_CONTEXT.fullmatch(phone.label) or re.fullmatch(
-            r"(?:[^-+]+-)?([^+]+)(?:\+.+)?", phone.label
-        )
-        centres.append(phone._replace(label=found[1]) if found else phone)
-    return centres
+    return starts

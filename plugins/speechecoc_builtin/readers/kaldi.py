@@ -1,17 +1,20 @@
 """Kaldi data folders."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import speechecoc as se
 
-from .ctm import channel_index, read_ctm
+from .ctm import channel_index
+from .kaldi_alignment import align
 from .lines import is_time, numbered_lines, to_time
+from .parts import joined
 from .wav_scp import audio_entry
 
 SCP = "wav.scp"
+# Kaldi's extract-segments cuts a segment that passes the end of its audio by up to this.
+OVERSHOOT_SECONDS = 0.5
 
 
 class Kaldi(se.Reader):
@@ -33,27 +36,11 @@ class Kaldi(se.Reader):
         if (path / SCP).is_file():
             return self._folder(path, None)
         folders = [file.parent for file in se.reading.find_files(path, (SCP,))]
-        parts = [
-            f
-            for f in folders
-            if f.parent == path and f.name.lower() in {*se.reading.SPLITS, *se.reading.HELD_OUT}
-        ]
+        parts = [f for f in folders if f.parent == path and _is_split(f.name)]
         if not parts:
             found = ", ".join(se.reading.shown(folder, path) for folder in folders[:20])
             raise se.InputError(f"{path}: no {SCP}" + (f"; name one of {found}" if found else ""))
-        whole = se.Corpus([], notes=[f"Read {', '.join(folder.name for folder in parts)}."])
-        splits = [se.reading.SPLITS.get(folder.name.lower(), "train") for folder in parts]
-        for folder, split in zip(parts, splits, strict=True):
-            part, known = self._folder(folder, None), split if len(set(splits)) > 1 else None
-            whole.segments += [replace(segment, split=known) for segment in part.segments]
-            if twice := {u.id for u in whole.utterances} & {u.id for u in part.utterances}:
-                raise se.InputError(
-                    f"{folder}: the utterance {min(map(str, twice))} is in another folder too"
-                )
-            whole.utterances += [replace(u, split=known) for u in part.utterances]
-            whole.skipped += part.skipped
-            whole.notes += [note for note in part.notes if note not in whole.notes]
-        return whole
+        return joined(path, {folder.name: self._folder(folder, None) for folder in parts})
 
     def _folder(self, folder: Path, given: Path | None) -> se.Corpus:
         corpus = se.Corpus([])
@@ -72,7 +59,10 @@ class Kaldi(se.Reader):
             if any(segment.label for segment in corpus.segments):
                 corpus.notes.append("There is no CTM, so each utterance's text is its label.")
         else:
-            _align(alignment, folder, sources, named, corpus, keep_tiers=given is not None)
+            sides = _table(folder / "reco2file_and_channel", False)
+            align(alignment, sides, sources, named, corpus)
+            if given is None:
+                corpus.tiers = None
         corpus.segments = se.reading.flag_overlaps(corpus.segments)
         return corpus
 
@@ -89,6 +79,13 @@ class Kaldi(se.Reader):
 
 def _is_ctm(file: Path) -> bool:
     return file.name.lower().rpartition(".")[2] == "ctm" and file.is_file()
+
+
+def _is_split(name: str) -> bool:
+    try:
+        return bool(se.reading.split_named(name, name))
+    except se.InputError:
+        return False
 
 
 def _table(file: Path, required: bool = True) -> dict[str, str]:
@@ -130,7 +127,7 @@ def _utterances(
                 recording = replace(recording, channel=channel_index(rest[2], first=0))
             text = " ".join(texts.get(key, "").split()) or None
             named[key] = se.Utterance(
-                recording, start, None if end == -1 else end, speakers.get(key), text, id=key
+                recording, start, _end(recording, start, end), speakers.get(key), text, id=key
             )
             sources[source].append(key)
     return {
@@ -138,50 +135,11 @@ def _utterances(
     }
 
 
-def _align(
-    file: Path,
-    folder: Path,
-    sources: dict[str, list[str]],
-    named: dict[str, se.Utterance],
-    corpus: se.Corpus,
-    keep_tiers: bool,
-) -> None:
-    """Add the CTM's segments. Its times count from the utterance or recording that it names."""
-    tracks, _ = read_ctm(file, corpus)
-    if keep_tiers:
-        corpus.tiers = [se.Tier(" ".join(key), intervals) for key, intervals in tracks.items()]
-    sides = _table(folder / "reco2file_and_channel", False)
-    source_of = {tuple(side.split()): source for source, side in sides.items()}
-    aligned = set()
-    for (name, channel), intervals in tracks.items():
-        source = source_of.get((name, channel), name)
-        relative = name in named and source == name
-        keys = [name] if relative else sources.get(source, [])
-        if not keys:
-            corpus.skipped.append(
-                se.Skipped(file.name, f"no usable utterance or recording '{name}'")
-            )
-            continue
-        starts = [named[key].start for key in keys]
-        offset = starts[0] if relative else 0.0
-        for (start, end, label), extra in se.reading.in_context(intervals):
-            start, end = round(start + offset, 9), round(end + offset, 9)
-            latest = max(bisect_right(starts, (start + end) / 2), 1)
-            # Utterances may overlap, so the one that began last need not be the one that holds it.
-            holding = (
-                keys[i]
-                for i in range(latest - 1, max(latest - 10, -1), -1)
-                if (named[keys[i]].end or end) > end - se.reading.TOUCHING_SECONDS
-            )
-            key = next(holding, keys[latest - 1])
-            aligned.add(key)
-            holder = named[key]
-            corpus.segments.append(
-                se.Segment(holder.recording, start, end, label, holder.speaker, extra=extra)
-            )
-    corpus.skipped += [
-        se.Skipped.of(unit, f"utterance {key} is not in {file.name}")
-        for key, unit in named.items()
-        if key not in aligned
-    ]
-    corpus.utterances = [unit for key, unit in named.items() if key in aligned]
+def _end(recording: se.Recording, start: float, end: float) -> float | None:
+    if end == -1:
+        return None
+    try:
+        seconds = se.audio_info(recording.path).seconds
+    except se.InputError:
+        return end  # Checking the segments reports it.
+    return seconds if start < seconds < end <= seconds + OVERSHOOT_SECONDS else end

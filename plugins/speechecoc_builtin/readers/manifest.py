@@ -1,16 +1,19 @@
 """A table with a row for each segment."""
 
 import math
+import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import speechecoc as se
 
 from .delimited import Sheet, column_key, peek_header, read_delimited
+from .json_lines import is_json_lines, json_sheet
 from .numerals import MISSING, DecimalMark
 
 # Each field's own name comes first and wins over the others.
@@ -26,6 +29,10 @@ NAMES = {
     "fold": ("fold",),
     "split": ("split",),
     "channel": ("channel",),
+    "text": (
+        *("text", "transcript", "transcription", "sentence", "normalized_text"),
+        *("normalised_text", "raw_text", "orthography"),
+    ),
 }
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3}
 SIDES = {"a": 0, "l": 0, "left": 0, "b": 1, "r": 1, "right": 1}
@@ -36,7 +43,11 @@ _AUDIO_CELL = re.compile(
 
 
 class Manifest(se.Reader):
-    """A CSV or similar table of audio, label and optionally start, end, speaker, fold, split."""
+    """A table of audio and any of label, text, start, end, speaker, fold and split."""
+
+    last_resort: ClassVar[bool] = True
+    more_names: ClassVar[dict[str, tuple[str, ...]]] = {"speaker": ("client_id",)}
+    """For a field that has none of its usual columns, other names in order of preference."""
 
     columns: dict[str, str] | None = None
     """The file's name for a column, as in ``{ label = "Vowel" }``."""
@@ -51,6 +62,10 @@ class Manifest(se.Reader):
             ".textgrid",
         ):
             return False
+        if is_json_lines(path):
+            start = se.reading.peek(path)
+            named_keys = any(f'"{name}"' in start for name in NAMES["audio"])
+            return named_keys and bool(_AUDIO_CELL.search(start))
         header = peek_header(path, NAMES["audio"]) or []
         if "audio" in header:
             return True
@@ -62,9 +77,16 @@ class Manifest(se.Reader):
         )
 
     def read(self, path: Path) -> se.Corpus:
-        names = [name for group in NAMES.values() for name in group]
-        names += (self.columns or {}).values()
-        sheet = read_delimited(path, header=True, names=names, decimal=self.decimal)
+        return self.read_table(path, path.parent, "")
+
+    def read_table(self, path: Path, root: Path, folder: str) -> se.Corpus:
+        """A table whose paths start from ``folder``, which is within the corpus at ``root``."""
+        if is_json_lines(path):
+            sheet = json_sheet(path)
+        else:
+            names = [name for group in NAMES.values() for name in group]
+            names += (self.columns or {}).values()
+            sheet = read_delimited(path, header=True, names=names, decimal=self.decimal)
         where = self._columns(sheet)
         blank = [""] * len(sheet)
         cells = {field: sheet.text(where[field]) if field in where else blank for field in NAMES}
@@ -75,10 +97,11 @@ class Manifest(se.Reader):
         others = {
             name: sheet.text(column)
             for column, name in enumerate(sheet.header or ())
-            if name and column not in where.values()
+            if name and column not in {where[field] for field in where if field != "text"}
         }
         corpus = se.Corpus([], sheet.skipped, sheet.notes)
-        locate = cache(lambda name, channel: _recording(path.parent, name, channel))
+        locate = cache(lambda name, channel: _recording(root, folder, name, channel))
+        texts = []
         rows = zip(
             cells["audio"],
             channels,
@@ -97,6 +120,7 @@ class Manifest(se.Reader):
                 se.reading.split_named(split, f"{path}, line {sheet.lines[row]}") if split else None
             )
             extra = {name: values[row] for name, values in others.items()} if others else None
+            texts.append(cells["text"][row])
             corpus.segments.append(
                 se.Segment(
                     locate(audio, channel),
@@ -110,6 +134,8 @@ class Manifest(se.Reader):
                 )
             )
         corpus.segments = se.reading.flag_overlaps(corpus.segments)
+        if any(texts):
+            corpus.utterances = _utterances(corpus.segments, texts)
         return corpus
 
     def _columns(self, sheet: Sheet) -> dict[str, int]:
@@ -125,6 +151,9 @@ class Manifest(se.Reader):
             if field in ("start", "end"):
                 names += tuple(f"{name}_{unit}" for name in names for unit in (*SECONDS, "sample"))
             found = sheet.find(given.get(field, field)) or sheet.find(*names)
+            found = found or _first_of(sheet, self.more_names.get(field, ()))
+            if field == "text" and field not in given:
+                found = _first_of(sheet, names)  # A corpus may well spell its text in several ways.
             if len(found) > 1:
                 raise se.InputError(
                     f"{sheet.path}: the {field} could be in the column "
@@ -142,6 +171,8 @@ class Manifest(se.Reader):
                 f"{sheet.path}: a manifest needs a header with the column 'audio'; "
                 f"found {', '.join(header[:20])}"
             )
+        if "start" not in where and sheet.find("offset") and sheet.find("duration"):
+            where["start"] = sheet.find("offset")[0]  # As NeMo's manifests have it.
         if "start" in where and "end" not in where:
             if not sheet.find("duration", "dur", "offset"):
                 raise se.InputError(f"{sheet.path}: there is a start column but no 'end'")
@@ -150,6 +181,25 @@ class Manifest(se.Reader):
         if "end" in where and "start" not in where:
             raise se.InputError(f"{sheet.path}: there is an end column but no 'start'")
         return where
+
+
+def _first_of(sheet: Sheet, names: Sequence[str]) -> list[int]:
+    return next((found[:1] for name in names if (found := sheet.find(name))), [])
+
+
+def _utterances(segments: list[se.Segment], texts: list[str]) -> list[se.Utterance]:
+    """One for each row; or for each run of labelled rows that repeat the sentence they are in."""
+    runs: dict[object, list[se.Utterance]] = {(s.recording, s.speaker): [] for s in segments}
+    for row, text in sorted(zip(segments, texts, strict=True), key=lambda pair: pair[0].start):
+        own, said = runs[row.recording, row.speaker], " ".join(text.split()) or None
+        if own and row.label is not None and own[-1].text == said and own[-1].split == row.split:
+            ends = (own[-1].end, row.end)
+            end = None if None in ends else max(end or 0.0 for end in ends)
+            own[-1] = replace(own[-1], end=end, extra=None)
+        else:
+            new = se.Utterance(row.recording, row.start, row.end, row.speaker, said)
+            own.append(replace(new, fold=row.fold, split=row.split, extra=row.extra))
+    return [utterance for own in runs.values() for utterance in own]
 
 
 def _fault(audio: str, start: float | str | None, end: float | str | None) -> str:
@@ -221,9 +271,9 @@ def _known(cell: str) -> str | None:
     return None if cell in ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL") else cell
 
 
-def _recording(folder: Path, written: str, channel: int | None) -> se.Recording:
-    name = written.replace("\\", "/").removeprefix("./")
+def _recording(root: Path, folder: str, written: str, channel: int | None) -> se.Recording:
+    name = posixpath.join(folder, written.replace("\\", "/").removeprefix("./"))
     # Text is composed on reading, while macOS leaves decomposed names in archives.
     decomposed = unicodedata.normalize("NFD", name)
-    found = decomposed if decomposed != name and (folder / decomposed).exists() else name
-    return se.Recording(folder / found, name, channel)
+    found = decomposed if decomposed != name and (root / decomposed).exists() else name
+    return se.Recording(root / found, name, channel)

@@ -1,8 +1,8 @@
 """Whole recordings, labelled by the names of their files or folders."""
 
 import re
-from itertools import islice
 from pathlib import Path
+from typing import ClassVar
 
 import speechecoc as se
 
@@ -18,6 +18,8 @@ _LABEL_SUFFIXES = (".textgrid", ".lab", ".phn", ".ctm", ".mlf", ".scp")
 class Names(se.Reader):
     """Audio files whose path gives the label and, optionally, the speaker."""
 
+    last_resort: ClassVar[bool] = True
+
     pattern: str | None = None
     """The end of each path, as in "{label}_{speaker}_{take}" or "{speaker}/{label}/*"."""
 
@@ -30,7 +32,7 @@ class Names(se.Reader):
         if not files:
             raise se.InputError(f"{path}: no audio files")
         pattern = self.pattern or known_pattern(path)
-        if pattern is None or "label" not in se.reading.compile_pattern(pattern).groupindex:
+        if pattern is None or not re.search(r"\{label[:}]", pattern):
             example = se.reading.shown(files[0], se.reading.root_of(path))
             raise se.InputError(
                 f"{path}: the option 'pattern' must say where the label is in a name such as "
@@ -39,11 +41,13 @@ class Names(se.Reader):
         corpus = se.Corpus([])
         if self.pattern is None:
             corpus.notes.append(f"File names are read as {pattern}.")
-        for file in files:
-            name = se.reading.shown(file, se.reading.root_of(path))
-            fields = se.reading.match_name(
-                pattern, name if path.is_dir() else file.absolute().as_posix()
-            )
+        root = se.reading.root_of(path)
+        names = [se.reading.shown(file, root) for file in files]
+        # One file's own folders may hold fields too.
+        matched = names if path.is_dir() else [path.absolute().as_posix()]
+        for file, name, fields in zip(
+            files, names, se.reading.path_fields(matched, pattern), strict=True
+        ):
             if fields is None:
                 corpus.skipped.append(se.Skipped(name, f"the name does not match '{pattern}'"))
                 continue
@@ -62,7 +66,7 @@ class Names(se.Reader):
 
 def known_pattern(folder: Path) -> str | None:
     """The published pattern that nearly all the audio follows, if there are no label files."""
-    names = [name.lower() for name in islice(se.reading.walk(folder), se.reading.SURVEYED_FILES)]
+    names = [file.name.lower() for file in se.reading.first_files(folder, ("",), None)]
     if any(name.endswith(_LABEL_SUFFIXES) for name in names):
         return None
     audio = [name for name in names if name.endswith(se.reading.AUDIO_SUFFIXES)]

@@ -1,7 +1,6 @@
 """TIMIT, and corpora laid out like it."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -10,6 +9,8 @@ import speechecoc as se
 from .lines import first_line, numbered_lines, timed_fields
 
 RATE_HZ = 16_000
+# Labels that end this close to the end of the audio were made for it.
+CLOSE_SECONDS = 0.03
 _CORE = """
     fdhc0 felc0 fjlm0 fmgd0 fmld0 fnlp0 fpas0 fpkt0 mbpm0 mcmj0 mdab0 mgrt0
     mjdh0 mjln0 mjmp0 mklt0 mlll0 mlnt0 mnjm0 mpam0 mtas1 mtls0 mwbt0 mwew0
@@ -55,7 +56,7 @@ class Timit(se.reading.AlignedReader):
             )
         if self.test_set == "complete":
             return kept
-        tests = {file for file in kept if _split(file.relative_to(path).parts) == "test"}
+        tests = {file for file in kept if "test" in se.reading.shown(file, path).lower().split("/")}
         wanted = {f for f in tests if f.parent.name.lower() in TEST_SPEAKERS[self.test_set]}
         if not wanted:
             raise se.InputError(
@@ -66,36 +67,24 @@ class Timit(se.reading.AlignedReader):
         )
         return [file for file in kept if file in wanted or file not in tests]
 
-    def fields(self, labels: list[str], audio: list[str]) -> Sequence[dict[str, str] | None]:
-        if self.pattern is not None:
-            return super().fields(labels, audio)
-        folders = [name.split("/")[:-1] for name in labels]
-        splits = [_split(parts) for parts in folders]
-        both = {"train", "test"} <= set(splits)
-        return [
-            ({"speaker": parts[-1]} if parts and parts[-1].lower() not in se.reading.SPLITS else {})
-            | ({"split": split} if both else {})
-            for parts, split in zip(folders, splits, strict=True)
-        ]
-
     def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
         phones, words = _samples(file), _sibling(file, ".wrd")
-        rate = _rate(file, max((phone.end for phone in phones), default=0))
-        phones, words_seconds = (
-            [se.Interval(start / rate, end / rate, label) for start, end, label in tier]
-            for tier in (phones, _samples(words) if words else [])
-        )
+        voice = se.reading.Voice(phones, _samples(words) if words else [])
         return [
-            se.reading.Annotation(
-                file, [se.Tier("phones", phones)], [se.reading.Voice(phones, words_seconds)]
-            )
+            se.reading.Annotation(file, [se.Tier("phones", _seconds(phones, RATE_HZ))], [voice])
         ]
 
-
-def _split(parts: Sequence[str]) -> str:
-    return next(
-        (se.reading.SPLITS[part.lower()] for part in parts if part.lower() in se.reading.SPLITS), ""
-    )
+    def voices(
+        self, annotation: se.reading.Annotation, audio: Path, corpus: se.Corpus
+    ) -> list[se.reading.Voice]:
+        """Until here the voice counts samples, whose rate depends on the audio."""
+        (voice,) = annotation.voices or []
+        is_words = annotation.path.suffix.lower() == ".wrd"
+        phones = _sibling(annotation.path, ".phn") if is_words else None
+        rate = _rate(_samples(phones) if phones else voice.intervals, audio)
+        labels = _seconds(voice.intervals, rate)
+        annotation.tiers = [se.Tier("phones", labels)]
+        return [se.reading.Voice(labels, _seconds(voice.words, rate))]
 
 
 def _sibling(file: Path, suffix: str) -> Path | None:
@@ -111,13 +100,18 @@ def _samples(file: Path) -> list[se.Interval]:
     return [row for row in rows if row.label]
 
 
-def _rate(file: Path, last_sample: float) -> int:
-    """Resampled copies of TIMIT keep its 16 kHz labels, while other corpora count at their own."""
-    audio = _sibling(file, ".wav") or _sibling(file, ".flac") or _sibling(file, ".sph")
-    try:
-        info = se.audio_info(audio) if audio else None
-    except se.InputError:
-        info = None  # Checking the segments reports it.
-    if info is None:
-        return RATE_HZ
-    return min(RATE_HZ, info.rate, key=lambda rate: abs(last_sample / rate - info.seconds))
+def _seconds(samples: list[se.Interval], rate: int) -> list[se.Interval]:
+    return [se.Interval(start / rate, end / rate, label) for start, end, label in samples]
+
+
+def _rate(samples: list[se.Interval], audio: Path) -> int:
+    """The audio's own, unless this is a resampled copy of TIMIT that kept its 16 kHz labels."""
+    info = se.audio_info(audio)
+    if not samples:
+        return info.rate
+    last = max(samples, key=lambda interval: interval.end)
+    own, timit = (last.end / rate - info.seconds for rate in (info.rate, RATE_HZ))
+    fits_only_timit = timit <= CLOSE_SECONDS < own
+    # A final pause runs to the end of the audio, while other labels may stop anywhere.
+    marks_the_end = se.is_silence(last.label) or abs(timit) <= CLOSE_SECONDS
+    return RATE_HZ if fits_only_timit or (marks_the_end and abs(timit) < abs(own)) else info.rate

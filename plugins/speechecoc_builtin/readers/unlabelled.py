@@ -1,14 +1,10 @@
 """Recordings without labels."""
 
-import re
-from itertools import islice
 from pathlib import Path
+from typing import ClassVar
 
 import speechecoc as se
 
-from .names import known_pattern
-
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|thumbs\.db|desktop\.ini).*", re.IGNORECASE)
 _SIGNATURES = (
     b"RIFF",
     b"RIFX",
@@ -25,34 +21,37 @@ _SIGNATURES = (
 class Audio(se.Reader):
     """An audio file, or a folder of them, without labels."""
 
+    last_resort: ClassVar[bool] = True
+
     channel: int | None = None
     """The channel to read, from 1. By default they are mixed."""
+    pattern: str | None = None
+    """Where a file's path gives the ``{speaker}``, as in "{speaker}_*"."""
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        if not path.is_dir():
-            return path.suffix.lower() in se.reading.AUDIO_SUFFIXES or _starts_as_audio(path)
-        names = islice(se.reading.walk(path), se.reading.SURVEYED_FILES)
-        others = (name for name in names if not name.lower().endswith(se.reading.AUDIO_SUFFIXES))
-        bare = all(_PAPERWORK.fullmatch(Path(name).name) for name in others)
-        return bare and known_pattern(path) is None
+        named = path.suffix.lower() in se.reading.AUDIO_SUFFIXES
+        return named or path.is_dir() or _starts_as_audio(path)
 
     def read(self, path: Path) -> se.Corpus:
         files = se.reading.find_files(path, se.reading.AUDIO_SUFFIXES)
         if not files:
             raise se.InputError(f"{path}: no audio files, and no layout that a reader knows")
-        names = [se.reading.shown(file, se.reading.root_of(path)) for file in files]
+        corpus, root = se.Corpus(), se.reading.root_of(path)
+        names = [se.reading.shown(file, root) for file in files]
         channel = None if self.channel is None else self.channel - 1
-        corpus = se.Corpus(
-            [
-                se.Segment(se.Recording(file, name, channel), speaker=fields.get("speaker"))
-                for file, name, fields in zip(
-                    files, names, se.reading.folder_fields(names), strict=True
-                )
-            ]
-        )
-        if any(segment.speaker for segment in corpus.segments):
-            corpus.notes.append("Speakers are taken from folder names.")
+        if self.pattern is None:
+            # Without labels there is no figure that a wrong level of folders could flatter.
+            speakers = se.reading.folder_speakers(names, corpus.notes, guess=True)
+        else:
+            found = se.reading.path_fields(names, self.pattern)
+            speakers = [(fields or {}).get("speaker") for fields in found]
+            if not any(speakers):
+                raise se.InputError(f"{path}: '{self.pattern}' finds no {{speaker}} in {names[0]}")
+        corpus.segments = [
+            se.Segment(se.Recording(file, name, channel), speaker=speaker)
+            for file, name, speaker in zip(files, names, speakers, strict=True)
+        ]
         if path.is_dir():
             tables = sorted(file.name for file in path.glob("*.[ct]sv"))
             corpus.notes.append(

@@ -7,6 +7,8 @@ from pathlib import Path, PurePosixPath
 import speechecoc as se
 
 _FILE = r"(?P<file>[^-\0][^\0]*)"
+# Before the file, these only restate its header. A rate there would change the speed.
+_SOX_INPUT = r"(?:\0(?:-t\0(?!raw)\w+|-e\0[\w-]+|-b\0?\d+|-c\0?1|-[GRDqs]|-V\d?))*"
 _SOX_FORMAT = r"(?:\0(?:-[trbe]\0[\w-]+|-[rb]\d+k?|-c\0?1|-[GRDqLBs]|-V\d?))*"
 # Over the arguments, each preceded by NUL. Only options that keep the sound and its timing match.
 _DECODES = {
@@ -15,7 +17,7 @@ _DECODES = {
         rf"(?:\0(?:-[cdsf]+|--decode|--stdout|--silent|--totally-silent))+\0{_FILE}(?:\0-[cds]+)*"
     ),
     "sox": (
-        rf"(?:\0(?:-t\0(?!raw)\w+|-[GRDq]|-V\d?))*\0{_FILE}{_SOX_FORMAT}\0-"
+        rf"{_SOX_INPUT}\0{_FILE}{_SOX_FORMAT}\0-"
         r"(?:\0(?:remix\0(?P<channel>[1-9]\d?)|rate(?:\0-[a-z])?\0\d+k?|channels\0[1]))*"
     ),
 }

@@ -26,3 +26,18 @@ def write(tmp_path):
 def scratch(tmp_path_factory):
     """A folder for property tests, which run many times on one set of fixtures."""
     return tmp_path_factory.mktemp("scratch")
+
+
+@pytest.fixture
+def grid():
+    """Makes a short TextGrid of two seconds; a tier is its name and labels of equal length."""
+
+    def grid(*tiers, seconds=2):
+        parts = [f'"ooTextFile"\n"TextGrid"\n0 {seconds} <exists> {len(tiers)}']
+        for name, *labels in tiers:
+            parts.append(f'"IntervalTier" "{name}" 0 {seconds} {len(labels)}')
+            step = seconds / len(labels)
+            parts += [f'{i * step} {(i + 1) * step} "{label}"' for i, label in enumerate(labels)]
+        return "\n".join(parts)
+
+    return grid

@@ -96,3 +96,19 @@ def test_what_the_csv_module_writes_is_read_back(scratch, rows, delimiter):
 def test_grouped_digits_are_read_back(value, marks):
     written = f"{value:,.2f}".translate(str.maketrans(",.", marks))
     assert parse_number(written, marks[1]) == round(value, 2)
+
+
+@pytest.mark.parametrize(
+    "cells", [['"a', "b", 'c"'], ['"a:', '"e:', "i"], ['"No" he said', "a", '"b']]
+)
+def test_stray_quotes_between_tabs_are_text(write, cells):
+    text = "n\tlabel\tm\n" + "".join(f"1\t{cell}\t2\n" for cell in cells)
+    assert read_delimited(write({"t.tsv": text}) / "t.tsv").text(1) == cells
+
+
+def test_quotes_that_would_join_whole_rows_stop_but_a_cell_may_have_lines(write):
+    with pytest.raises(se.InputError, match=r"quote is not closed.*line 2"):
+        read_delimited(write({"t.csv": 'n,label\n1,"a\n2,b\n3,c"\n'}) / "t.csv")
+    for mark in ",\t":
+        path = write({"t.csv": 'n,label\n1,"a\nb"\n2,c\n'.replace(",", mark)}) / "t.csv"
+        assert read_delimited(path).text(1) == ["a\nb", "c"]

@@ -1,5 +1,6 @@
 import shlex
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +53,7 @@ def test_train_and_test_folders_are_one_corpus_labelled_by_text(write):
         ("flac -c -d -s {} |", None),
         ("sox {} -t wav -r 16000 -b 16 -c 1 - |", None),
         ("sox -t flac {} -t wav - remix 1 rate 16k |", 0),
+        ("sox -c 1 -t wavpcm -e signed-integer {} -t wavpcm - |", None),
     ],
 )
 @given(name=st.text("aé' _.1", max_size=6).map(lambda text: f"x{text}.wav"))
@@ -66,6 +68,7 @@ def test_plain_decodes_are_read_directly(scratch, command, channel, name):
         ("touch ran |", "'touch'"),
         ("sox r.wav -t wav - speed 0.9 |", "'sox'"),
         ("sox r.wav other.wav -t wav - |", "'sox'"),
+        ("sox -r 8000 r.wav -t wav - |", "'sox'"),
         ("sph2pipe -t 1:2 r.wav |", "'sph2pipe'"),
         ("flac -cd r.flac | sox - -t wav - |", "'flac'"),
         ("all.ark:17", "archive"),
@@ -86,3 +89,28 @@ def test_other_projects_folders(data):
     assert [(item.start, item.end) for item in corpus.skipped] == [(0, 15), (15, 25)]
     with pytest.raises(se.InputError, match=r"'sox' in wav\.scp is not run"):
         open_corpus(data / "formats/kaldi/lhotse_mini_librispeech2")
+
+
+@pytest.mark.parametrize(
+    ("files", "speakers"),
+    [
+        ({"wav.scp": "r r.wav"}, ["r:A", "r:B"]),
+        ({"wav.scp": "r r.wav", "segments": "x r 0 2\ny r 0.4 1.1"}, ["anna", "ben"]),
+        ({"wav.scp": "r r.wav", "segments": "x r 0 2 0\ny r 0 2 1"}, ["anna", "ben"]),
+        ({"wav.scp": "x r.wav\ny r.wav", "reco2file_and_channel": "x r A\ny r B"}, ["anna", "ben"]),
+    ],
+)
+def test_a_ctm_s_channels_are_those_of_a_stereo_file(write, files, speakers):
+    common = {"r.wav": np.zeros((32000, 2)), "utt2spk": "x anna\ny ben"}
+    ctm = "r A 0 0.6 a\nr A 0.6 0.3 e\nr A 0.9 1.1 i\nr B 0.5 0.5 o\n"
+    corpus = open_corpus(write(files | common | {"ctm": ctm}))
+    found = [(s.label, s.recording.channel, s.speaker) for s in corpus.segments]
+    assert found == [*((label, 0, speakers[0]) for label in "aei"), ("o", 1, speakers[1])]
+    assert [(u.recording.channel, u.speaker) for u in corpus.utterances] == [*enumerate(speakers)]
+
+
+def test_a_segment_up_to_half_a_second_too_long_is_cut(write):
+    root = write(FOLDER | {"data/train/segments": "u1 r 0 2.5\nu2 r 1 2.6\n"})
+    corpus = check_segments(open_corpus(root / "data/train"))
+    assert [(u.id, u.end, u.text) for u in corpus.utterances] == [("u1", 2, "yes")]
+    assert [item.end for item in corpus.skipped] == [2.6]

@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,7 +30,9 @@ WRITERS = {
     "ctm": ("a.ctm", ";; x\n", lambda a, b, label: f"a 1 {a / 1000} {(b - a) / 1000} {label} 1"),
     "timit": ("a.phn", "", lambda a, b, label: f"{a * 16} {b * 16} {label}"),
 }
-LABELS = st.text("aɪː@#:\\19{", min_size=1, max_size=3)
+LABELS = st.text("aɪː@#:\\19{", min_size=1, max_size=3).filter(
+    lambda label: "\\\\" not in label  # To HTK, two backslashes are one.
+)
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -214,3 +217,56 @@ def test_a_damaged_first_audacity_label_is_not_taken_for_a_title(write):
 def test_a_table_of_two_formants_is_not_taken_for_audacity_labels(write):
     folder = write({"a.txt": "F1\tF2\tvowel\n700.5\t1200.1\ta\n300.2\t2200.7\ti\n"})
     assert summarise(folder / "a.txt")["reader"] == "table"
+
+
+@pytest.mark.parametrize(
+    ("labels", "phones"),
+    [
+        (["ih[2] -1.5 IT", "ih[3] -2", "t[2] -1", "t[3] -1"], ["ih", "t"]),
+        (["ih[2] -1.5 ih -3.5 IT", "ih[3] -2", "t[2] -1 t -2", "t[3] -1"], ["ih", "t"]),
+        (["sil-ih+t[2] -1.5 IT", "ih-t+sil[2] -1"], ["ih", "t"]),
+        (["sil-ax-h+k 0 IT", "ax-h-k+ae", "k-ae+sil"], ["ax-h", "k", "ae"]),
+        (["ax-h-k+ae 0 IT"], ["k"]),
+        (["ih+t 0 IT", "t+s", "s"], ["ih", "t", "s"]),
+        (["ih 0 IT", "ih-t", "t-s"], ["ih", "t", "s"]),
+        (["ax 0 IT", "ax-h", "well-known"], ["ax", "ax-h", "well-known"]),
+        ([r'"\"Q" 0 IT', r"\"Q", "'\"Q'", r"\042Q"], ['"Q'] * 4),
+        (
+            ["'a b' 0 'IT'", r"a\ b", r"\'em", r"r\\", r"r\ -1.5"],
+            ["a b", "a b", "'em", "r\\", "r\\"],
+        ),
+    ],
+)
+def test_htk_s_states_contexts_and_escapes(write, labels, phones):
+    text = "".join(f"{n}000000 {n + 1}000000 {label}\n" for n, label in enumerate(labels))
+    corpus = open_corpus(write({"a.rec": text, "a.wav": None}))
+    assert [(s.label, s.extra["word"]) for s in corpus.segments] == [(p, "IT") for p in phones]
+
+
+@pytest.mark.parametrize(
+    ("audio", "rate", "labels", "end"),
+    [
+        ("wav/a.wav", 8000, "0 4000 a\n4000 16000 h#", 2),
+        ("wav/a.wav", 8000, "0 4000 a\n4000 8000 i", 1),
+        ("phn/a.wav", 44100, "0 22050 a\n22050 44100 i", 1),
+        # Resampled copies of TIMIT, with its labels.
+        ("phn/a.wav", 44100, "0 8000 a\n8000 31200 h#", 1.95),
+        ("wav/a.wav", 8000, "0 8000 a\n8000 24000 i", 1.5),
+    ],
+)
+def test_phn_files_count_the_samples_of_their_own_audio(write, audio, rate, labels, end):
+    folder = write({"phn/a.phn": labels, audio: None})
+    soundfile.write(folder / audio, np.zeros(2 * rate), rate)
+    assert [(s.start, s.end) for s in open_corpus(folder).segments] == [(0, 0.5), (0.5, end)]
+    assert open_corpus(folder / "phn/a.phn").tiers[0].intervals[1].end == end
+
+
+@pytest.mark.parametrize("more", [{}, {"wav.scp": "a a.wav"}])
+def test_an_alignment_that_ends_long_before_the_speech_is_a_problem(write, more):
+    ctm = "a 1 0 0.2 x\na 1 0.2 0.2 y\na 1 0.4 0.2 z\n"
+    noise = np.random.default_rng(0).normal(0, 0.1, 32000)
+    folder = write({"all.ctm": ctm, "a.wav": noise} | more)
+    (problem,) = summarise(folder)["problems"]
+    assert (problem["start"], problem["end"]) == (0.6, 2) and "speech goes on" in problem["cause"]
+    write({"a.wav": noise * np.where(np.arange(32000) < 9600, 1, 0.05)})
+    assert not summarise(folder)["problems"]

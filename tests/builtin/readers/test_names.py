@@ -47,3 +47,14 @@ FIELD = st.text("aɪ1 (+", min_size=1, max_size=5)
 def test_fields_come_back_from_a_formatted_name(label, speaker, joint):
     fields, pattern = {"label": label, "speaker": speaker}, f"{{label}}{joint}{{speaker}}"
     assert match_name(pattern, f"top/{pattern.format(**fields)}.flac") == fields
+
+
+def test_a_pattern_keeps_the_split_of_the_folders(write):
+    folder = write({"train/yes_anna.wav": None, "test/yes_ben.wav": None})
+    corpus = open_corpus(folder, {"name": "names", "pattern": "{label}_{speaker}"})
+    assert {(s.speaker, s.split) for s in corpus.segments} == {("anna", "train"), ("ben", "test")}
+
+
+def test_a_pattern_gives_the_speakers_of_bare_audio(write):
+    corpus = open_corpus(write({"anna_1.wav": None}), {"pattern": "{speaker}_*"})
+    assert corpus.segments[0].speaker == "anna"

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 
 import speechecoc as se
+from speechecoc.corpus.audio import channel_power
 from speechecoc_builtin.readers.praat import read_textgrid
 
 FORMS = ["text", "short text", "chronological text", "binary"]
@@ -173,3 +174,34 @@ def test_train_and_test_folders_are_a_split_and_not_speakers(write):
     files = {f"{n}.TextGrid": ONE for n in names} | {f"{n}.wav": None for n in names}
     found = {(segment.speaker, segment.split) for segment in read(write(files)).segments}
     assert found == {("anna", "train"), ("ben", "test")}
+
+
+def test_two_tiers_that_could_each_be_the_labels_are_both_named(write):
+    folder = write({"a.TextGrid": grid(("Phoneme", "x"), ("Phonetic", "y")), "a.wav": None})
+    assert "'tier' whether to use 'Phoneme' or 'Phonetic'" in read(folder).skipped[0].cause
+    assert [s.label for s in read(folder, tier="Phonetic").segments] == ["y"]
+
+
+def test_open_folders_stop_unless_tiers_or_a_pattern_name_the_speakers(write):
+    names = ["train/york/anna/a", "train/york/ben/a", "dev/york/eva/a", "test/hull/cy/a"]
+    folder = write({f"{n}.TextGrid": ONE for n in names} | {f"{n}.wav": None for n in names})
+    with pytest.raises(se.InputError, match="more than one level"):
+        read(folder)
+    expected = {("anna", "train"), ("ben", "train"), ("eva", "train"), ("cy", "test")}
+    assert {(s.speaker, s.split) for s in read(folder, pattern="{speaker}/*").segments} == expected
+    write({f"{n}.TextGrid": grid((f"{n.split('/')[2]} - phones", "a")) for n in names})
+    assert {(s.speaker, s.split) for s in read(folder).segments} == expected
+
+
+def test_many_speakers_find_their_channels_from_a_bounded_share_of_the_audio(write, monkeypatch):
+    turns = np.arange(2000) % 100
+    text = grid(*((f"name{n} - phones", *np.where(turns == n, "a", "")) for n in range(100)))
+    noise, side = np.random.default_rng(0).normal(0, 0.1, 32000), np.repeat(turns % 2, 16)
+    folder = write({"a.TextGrid": text, "a.wav": np.stack([noise * (1 - side), noise * side], 1)})
+    spans = []
+    monkeypatch.setattr(
+        "speechecoc.reading.voices.channel_power",
+        lambda path, own: spans.extend(own) or channel_power(path, own),
+    )
+    found = {segment.speaker: segment.recording.channel for segment in read(folder).segments}
+    assert found == {f"name{n}": n % 2 for n in range(100)} and len(spans) <= 400
