@@ -48,7 +48,7 @@ def recognise(path: Path) -> Entry:
     """The one reader that knows this layout.
 
     Other distributions are imported unless the path is an audio file, or one of this project's
-    readers that is no last resort knows it.
+    readers knows it and does not give way.
     """
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -64,8 +64,8 @@ def recognise(path: Path) -> Entry:
         readers.append(entry)
         try:
             reader = _load(entry)
-            gives_way = reader.last_resort or entry.name == "table"
-            knows = not (gives_way and found) and reader.recognises(path)
+            knows = not (reader.last_resort and found) and reader.recognises(path)
+            gives_way = knows and (reader.gives_way(path) or entry.name == "table")
         except Exception as error:  # One broken plugin must not stop the others.
             broken += f" The reader '{entry.name}' could not be asked: {error}."
             continue

@@ -87,7 +87,7 @@ def _possible_people(paths: set[Folders], known: Collection[str]) -> dict[Folder
 def _distinct_levels(people: list[Folders]) -> list[int]:
     """The depths that most paths reach, and whose names differ between paths."""
     deep = [own for own in people if own]
-    levels = []
+    levels: list[int] = []
     for level in range(max(map(len, deep), default=0)):
         names = [own[level] for own in deep if len(own) > level]
         if len(set(names)) > 1 and (not levels or 2 * len(names) > len(deep)):

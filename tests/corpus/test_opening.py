@@ -100,7 +100,7 @@ def test_other_distributions_are_asked_before_a_last_resort_and_only_then(folder
     for name in ("a.csv", "odd.csv"):
         (folder / name).write_text("label,F1\nx,300\n", "utf-8")
     for name in ("b.csv", "odd.tsv"):
-        (folder / name).write_text("audio,label\na.wav,x\n", "utf-8")
+        (folder / name).write_text("file,label\na.wav,x\n", "utf-8")
     for name in ("timed", "odd"):
         (folder / name).mkdir()
         shutil.copy(folder / "a.wav", folder / name)

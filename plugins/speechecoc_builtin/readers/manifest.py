@@ -76,6 +76,11 @@ class Manifest(se.Reader):
             named and (timed or len(header) < 6) and _AUDIO_CELL.search(se.reading.peek(path))
         )
 
+    @classmethod
+    def gives_way(cls, path: Path) -> bool:
+        """A column called ``audio`` is this program's own form; other names are a guess."""
+        return path.is_dir() or "audio" not in (peek_header(path, NAMES["audio"]) or ())
+
     def read(self, path: Path) -> se.Corpus:
         return self.read_table(path, path.parent, "")
 

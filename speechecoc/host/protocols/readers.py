@@ -29,6 +29,11 @@ class Reader(Plugin, ABC):
         """Whether ``path`` looks like this layout. Quick, and never raises."""
         return False
 
+    @classmethod
+    def gives_way(cls, path: Path) -> bool:
+        """``last_resort`` for one path that it recognises, for a reader that is sure of some."""
+        return cls.last_resort
+
     @abstractmethod
     def read(self, path: Path) -> Corpus | Table:
         """Raise ``InputError`` if nothing is usable; list what is left out in ``skipped``."""
