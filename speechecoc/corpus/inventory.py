@@ -90,7 +90,7 @@ def best_reading(labels: Collection[str], known: Alphabet | None = None) -> Read
     readings = [each for each in readings if each.alphabet == known or _plausible(each, labels)]
     fewest = min(len(each.unknown) for each in readings)
     tied = [each for each in readings if len(each.unknown) == fewest]
-    if known in (each.alphabet for each in tied):
+    if known and any(each.alphabet == known for each in tied):
         return given_reading(labels, known)
     return next((each for each in tied if each.doubt() is None), tied[0])
 

@@ -228,13 +228,11 @@ class Labels(Plugin):
             return FOLDINGS[self.map].get(phone, phone)
         if self.map is None:
             return label
-        if label in self.map:
-            return self._spelled(_composed(self.map[label]))
-        # A key may be decomposed, or in trigraphs.
-        for key, name in self.map.items():
-            if self._spelled(_composed(key)) == label:
-                return self._spelled(_composed(name))
-        return label
+        keys = [label, unicodedata.normalize("NFD", label)]
+        if not label.isascii():
+            keys += [key for key in self.map if "\\" in key and self._spelled(key) == label]
+        names = (self._spelled(_composed(self.map[key])) for key in keys if key in self.map)
+        return next(names, label)
 
 
 def _alike(names: Iterable[str], usual: Callable[[str], str]) -> dict[str, list[str]]:
