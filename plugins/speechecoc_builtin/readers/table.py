@@ -1,9 +1,10 @@
 """Tables of ready-made features: delimited text, with or without a header, and ARFF."""
 
+from collections import Counter
 from dataclasses import field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,8 @@ class TableReader(se.Reader):
 
     A column is given by its name, or by its position: 1 is the first and -1 the last.
     """
+
+    last_resort: ClassVar[bool] = True
 
     label: Column | None = None
     """By default the column called label, class, vowel or the like, else the only one of text."""
@@ -305,6 +308,10 @@ def _code(source: Columns, column: int, known: list[str] | None) -> tuple[list[f
     """Each cell's index among the column's values, and those values."""
     sheet = source.sheet
     cells = sheet.text(column)
+    if respelled := _usual_case(cells, known or []):
+        cells = [respelled.get(cell, cell) for cell in cells]
+        changes = ", ".join(f"{old} as {new}" for old, new in sorted(respelled.items())[:10])
+        sheet.notes.append(f"{sheet.path.name}: '{source.names[column]}' is read with {changes}.")
     present = {cell for cell in set(cells) if cell.lower() not in MISSING}
     values = sorted(present) if known is None else known
     if len(values) > se.MAX_NOMINAL_VALUES:
@@ -319,6 +326,19 @@ def _code(source: Columns, column: int, known: list[str] | None) -> tuple[list[f
         )
     index = {value: float(position) for position, value in enumerate(values)}
     return [index.get(cell, np.nan) for cell in cells], values
+
+
+def _usual_case(cells: list[str], known: list[str]) -> dict[str, str]:
+    """The known or commonest spelling of each word that is also written with other capitals."""
+    usual: dict[str, str] = {}
+    respelled, settled = {}, set(known)
+    for word in [*known, *(cell for cell, _ in Counter(cells).most_common())]:
+        # In a phone such as SAMPA's E or dZ, and in hId, a capital is another sound.
+        if len(word) > 2 and (word.islower() or word.istitle() or word.isupper()):
+            first = usual.setdefault(word.lower(), word)
+            if first != word and word not in settled:
+                respelled[word] = first
+    return respelled
 
 
 def _joined(train: se.Table, test: se.Table) -> se.Table:

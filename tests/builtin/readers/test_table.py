@@ -169,6 +169,12 @@ def test_a_token_s_points_stay_on_one_side(read):
     assert len(set(read(text, test_file="table.csv").tokens)) == 16
 
 
+def test_a_nominal_word_is_one_value_in_any_case_but_a_phone_is_not(read):
+    table = read("label,place,next\niy,Front,s\nuw,front,S\naa,front,hid\ner,back,hId\n")
+    assert table.categories == {"place": ["back", "front"], "next": ["S", "hId", "hid", "s"]}
+    assert table.x[:, 0].tolist() == [1, 1, 1, 0]
+
+
 def test_a_manifest_is_not_a_table(read, tmp_path):
     with pytest.raises(se.InputError, match="manifest"):
         read("audio,label,F1\na.wav,iy,270\n")
