@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import parselmouth
 import pytest
 
 import speechecoc as se
 from speechecoc.host.registry import registry
-from speechecoc_builtin.readers.synthetic import VOWELS_HZ
 
 PAGE = (Path(__file__).parents[2] / "docs" / "measuring.md").read_text(encoding="utf-8")
 
@@ -52,8 +52,10 @@ def test_the_documented_tracker_measures_formants_beside_the_usual_f0(cli, corpu
     result = cli(*shlex.split(re.search(r"^    speechecoc (.*)", section, re.MULTILINE)[1]))
     assert result.ok, result
     theirs, ours = pd.read_csv("burg.csv"), se.measure(corpus).to_pandas()
-    truth = np.array([VOWELS_HZ[label][:2] for label in theirs.label])
-    assert np.median(np.abs(theirs[["F1", "F2"]] / truth - 1)) < 0.07
+    sound = parselmouth.Sound("corpus/talker01.wav")
+    praat = sound.to_formant_burg(time_step=0.002, maximum_formant=5500)
+    expected = [[praat.get_value_at_time(k, time) for k in (1, 2)] for time in theirs.time]
+    assert (np.median(np.abs(theirs[["F1", "F2"]].to_numpy() / expected - 1), axis=0) < 0.005).all()
     assert set(theirs.ceiling) == {5500} and (theirs.B1 != ours.B1).all()
     prosody = ["F0", "voicing", "intensity"]
     pd.testing.assert_frame_equal(theirs[prosody], ours[prosody])
