@@ -71,7 +71,7 @@ class Staging:
             if names := sorted(name.as_posix() for name in files_under(folder)):
                 (folder / CONTENTS).write_text(json.dumps(names), encoding="utf-8")
         new = [self.out / name for name in files_under(self.folder)]
-        files = sorted({*new, *filter(os.path.lexists, self._old_files())})
+        files = list({*new, *filter(os.path.lexists, self._old_files())})
         self._check(files)  # Files may have appeared since the start.
         switch(self.folder.parent, [file.relative_to(self.out) for file in files])
 

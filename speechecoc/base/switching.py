@@ -12,6 +12,7 @@ without links, some may be missing until the next ``settle``, but old and new ne
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -36,21 +37,25 @@ def switch(work: Path, names: Iterable[Path]) -> None:
     except OSError:  # Without links, the two only record how far this has come.
         (work / NEXT).touch()
         (work / CURRENT).touch()
-    names = list(names)
-    for folder in {name.parent for name in names}:
-        (work / OLD / folder).mkdir(parents=True, exist_ok=True)
-        (work.parent / folder).mkdir(parents=True, exist_ok=True)
+    by_folder = defaultdict(list)
     for name in names:
-        _redirect(work, name)
+        by_folder[name.parent].append(name.name)
+    for folder, files in by_folder.items():
+        targets, olds = work.parent / folder, work / OLD / folder
+        targets.mkdir(parents=True, exist_ok=True)
+        olds.mkdir(parents=True, exist_ok=True)
+        route = os.path.relpath(work / CURRENT / folder, targets.resolve())
+        for file in files:
+            _redirect(targets / file, f"{route}{os.sep}{file}", olds / file, work / "link")
     (work / NEXT).replace(work / CURRENT)
 
 
-def _redirect(work: Path, name: Path) -> None:
-    target, old, link = work.parent / name, work / OLD / name, work / "link"
+def _redirect(target: Path, route: str, old: Path, link: Path) -> None:
+    """Keep ``target`` as ``old``, and make it a link along ``route``, by way of ``link``."""
     if target.is_symlink():  # The user's own link is replaced, and not the file that it names.
         target.replace(old)
     try:
-        link.symlink_to(os.path.relpath(work / CURRENT / name, target.parent.resolve()))
+        link.symlink_to(route)
         if target.exists():
             old.hardlink_to(target)
     except OSError:
@@ -71,17 +76,20 @@ def settle(work: Path) -> None:
         return
     shown = work / (OLD if os.path.lexists(work / NEXT) else NEW)
     names = {*files_under(work / OLD), *files_under(work / NEW)}
+    folders = {name.parent for name in names}
+    for folder in folders:
+        (work.parent / folder).mkdir(parents=True, exist_ok=True)
     for name in names:
-        target = work.parent / name
+        target, source = work.parent / name, shown / name
         redirected = target.is_symlink() and work.name in target.readlink().parts
         if os.path.lexists(target) and not redirected:
             continue
-        if os.path.lexists(shown / name):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            (shown / name).replace(target)
+        if os.path.lexists(source):
+            source.replace(target)
         else:
             target.unlink(missing_ok=True)
-    for folder in sorted({folder for name in names for folder in name.parents[:-1]}, reverse=True):
+    folders |= {parent for folder in folders for parent in folder.parents}
+    for folder in sorted(folders, reverse=True):
         with suppress(OSError):  # Only empty ones go.
             (work.parent / folder).rmdir()
     (work / CURRENT).unlink()
