@@ -4,9 +4,9 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 _WORKER = "speechecoc-worker"
 _lock = threading.Lock()
-_limits: list[Any] = []
+_limits: list[ExitStack] = []
 
 
 def map_threads(
@@ -39,21 +39,45 @@ def map_threads(
 def single_threaded_blas() -> Iterator[None]:
     """BLAS rounds differently on more threads, and its idle ones spin on cores that we need.
 
-    The limit is the whole process's, so it ends only when the last thread has left the block.
+    The limit is the whole process's, so threads share it until the last has left the block.
+    OpenMP's limit is each thread's own.
     """
+    on_main = threading.current_thread() is threading.main_thread()
     with _lock:
-        _limits.append(_limits[0] if _limits else _thread_pools().limit(limits=1))
+        first = not _limits
+        _limits.append(_limit_blas(on_main) if first else _limits[0])
     try:
-        yield
+        with _thread_pools("openmp").limit(limits=1):
+            yield
     finally:
         with _lock:
             limit = _limits.pop()
-            if not _limits:
-                limit.restore_original_limits()
+            # No other thread could end a limit that the main thread set.
+            if not _limits or (first and on_main):
+                limit.close()
+
+
+def _limit_blas(on_main: bool) -> ExitStack:
+    """Set the limit, until the result is closed.
+
+    threadpoolctl heeds only the thread that set a limit, for as long as that thread lives. The
+    first worker in is seldom the last one out, so workers act through threads that end at once.
+    """
+
+    def run(action: Callable[[], Result]) -> Result:
+        if on_main:
+            return action()
+        with ThreadPoolExecutor(1) as passing:
+            return passing.submit(action).result()
+
+    limit = run(lambda: _thread_pools("blas").limit(limits=1))
+    ending = ExitStack()
+    ending.callback(run, limit.restore_original_limits)
+    return ending
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
+def _thread_pools(kind: str) -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  (SciPy's own BLAS must be loaded to be found)
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api=kind)

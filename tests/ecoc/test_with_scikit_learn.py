@@ -21,6 +21,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import get_tags
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import speechecoc as se
 import speechecoc_builtin
@@ -155,3 +156,45 @@ def test_threads_that_restore_warning_filters_out_of_step_leave_none_behind():
     before = list(warnings.filters)
     se.map_threads(lambda task: task(), [first, second], 2)
     assert warnings.filters == before
+
+
+@pytest.mark.parametrize("first", ["main", "worker"])
+def test_thread_limits_come_back_when_the_first_thread_in_is_not_the_last_out(first):
+    # In a new process, since a limit set by the test itself would make threadpoolctl ignore others.
+    program = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+import sklearn.cluster, speechecoc as se
+from threadpoolctl import threadpool_info
+
+def blas():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+before, blocks = threadpool_info(), (se.single_threaded_blas(), se.single_threaded_blas())
+one, other = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+on_first = lambda act: act() if sys.argv[1] == "main" else one.submit(act).result()
+on_first(blocks[0].__enter__)
+other.submit(blocks[1].__enter__).result()
+assert blas() == {1}
+on_first(lambda: blocks[0].__exit__(None, None, None))
+assert sys.argv[1] == "main" or blas() == {1}
+other.submit(blocks[1].__exit__, None, None, None).result()
+assert threadpool_info() == before
+"""
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", program, first], env=environment, check=True)
+
+
+@pytest.mark.parametrize("learner", ["svm", "linear", "parallel_networks", SVC(random_state=0)])
+def test_fitting_and_predicting_leave_the_process_as_it_was(learner):
+    def state():
+        generator = np.random.get_state()  # noqa: NPY002
+        numbers = generator[1].tolist(), generator[2]
+        return list(warnings.filters), dict(os.environ), threadpool_info(), np.geterr(), numbers
+
+    model = se.ECOCClassifier(learner, "one_vs_all", "coupling", n_jobs=2)
+    model.fit(X, Y)  # The libraries that this imports set filters and variables of their own.
+    with threadpool_limits(2):
+        before = state()
+        model.fit(X, Y).predict(np.tile(X, (10, 1)))
+        assert state() == before
