@@ -2,11 +2,10 @@
 and Orlitsky, "Combined binary classifiers with applications to speech recognition" (2002)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import Bools, CodeMatrix, Floats, Ints
 from ..host.examples import Examples
 from ..host.protocols import Decoder
 from ..xp import NUMPY
@@ -44,22 +43,24 @@ class Bounds:
     """For any distortion with ``d2 > d1``."""
 
 
-def row_distance(code: NDArray[Any]) -> float:
+def row_distance(code: CodeMatrix) -> float:
     """``rho``: the least Hamming distance between two rows, a zero counting one half."""
     rows = code.astype(np.float32)
     return float(code.shape[1] - (rows @ rows.T)[np.triu_indices(len(code), 1)].max()) / 2
 
 
-def all_pairs_bounds(classes: Any, binary_error: Any) -> tuple[Any, Any]:
+def all_pairs_bounds(
+    classes: int | Ints, binary_error: float | Floats
+) -> tuple[float | Floats, float | Floats]:
     """Bounds (4) and (6), for numbers or arrays."""
     older = 2 * (classes - 1) * (classes - 2 + 4 * binary_error) / (classes * (classes - 1) + 2)
     return older, (classes - 1) * binary_error
 
 
-def error_bounds(code: NDArray[Any], decoder: Decoder, scored: Examples) -> Bounds:
+def error_bounds(code: CodeMatrix, decoder: Decoder, scored: Examples) -> Bounds:
     """The bounds for rows whose binary scores are ``scored.x``. Every row counts once."""
 
-    def tally(scores: NDArray[Any], y: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    def tally(scores: Floats, y: Ints) -> tuple[Bools, Ints]:
         wrong = decoder.decode(NUMPY, scores, code).argmax(axis=1) != y
         return wrong, np.count_nonzero(code[y] == np.where(scores > 0, -1, 1), axis=1)
 
@@ -71,14 +72,16 @@ def error_bounds(code: NDArray[Any], decoder: Decoder, scored: Examples) -> Boun
         found = _distortion_bounds(code, decoder, scored, rho)
     if isinstance(decoder, HammingDecoder):
         if is_all_pairs(code):
-            found["bound_4"], found["bound_6"] = all_pairs_bounds(len(code), binary_error)
+            found["bound_4"], found["bound_6"] = map(
+                float, all_pairs_bounds(len(code), binary_error)
+            )
         if is_one_vs_all(code):
             found["bound_5"] = len(code) * binary_error
     return Bounds(float(wrong.mean()), binary_error, rho, **found)
 
 
 def _distortion_bounds(
-    code: NDArray[Any], decoder: DistortionDecoder, scored: Examples, rho: float
+    code: CodeMatrix, decoder: DistortionDecoder, scored: Examples, rho: float
 ) -> dict[str, float]:
     with np.errstate(over="ignore", invalid="ignore"):
         distortions = NUMPY.map_blocks(
@@ -102,7 +105,7 @@ def _distortion_bounds(
     return found
 
 
-def bounds_table(code: NDArray[Any], decoder: Decoder, scored: Examples) -> list[list[str]]:
+def bounds_table(code: CodeMatrix, decoder: Decoder, scored: Examples) -> list[list[str]]:
     """``error_bounds`` as rows of text under a header."""
     bounds = error_bounds(code, decoder, scored)
 

@@ -1,11 +1,11 @@
 """Probabilities from a decoder's class scores, without changing which class wins."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import Floats, Ints
 from ..xp import NUMPY, Array, Namespace
 
 # In logits: enough that float32 cannot round a narrow winner's probability into a tie.
@@ -28,7 +28,7 @@ class Calibration:
         return xp.log_softmax(-behind - LEAST_LEAD * xp.sign(gap))
 
     @classmethod
-    def fit(cls, class_scores: NDArray[Any], y: NDArray[Any], weights: NDArray[Any] | None) -> Self:
+    def fit(cls, class_scores: Floats, y: Ints, weights: Floats | None) -> Self:
         """Minimise the log loss, a convex problem, on scores of held-out rows."""
         gap = _gaps(NUMPY, class_scores.astype(np.float64))
         runner_up = np.partition(gap, 1, axis=1)[:, 1]
@@ -39,7 +39,7 @@ class Calibration:
 
 
 def fit_softmax(
-    first: NDArray[Any], second: NDArray[Any], y: NDArray[Any], weights: NDArray[Any] | None
+    first: Floats, second: Floats, y: Ints, weights: Floats | None
 ) -> tuple[float, float]:
     """The ``a > 0`` and ``b >= 0`` that give ``softmax(a * first + b * second)`` the least log
     loss. Both terms are ``[n, classes]``."""
@@ -53,7 +53,7 @@ def fit_softmax(
     rows = np.arange(len(y))
     target = share @ ((1 - doubt) * terms[rows, y] + doubt * terms[rows, rival])
 
-    def loss(slopes: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+    def loss(slopes: Floats) -> tuple[float, Floats]:
         logits = terms @ slopes
         totals = NUMPY.logsumexp(logits, axis=1, keepdims=True)
         expected = (np.exp(logits - totals) * share[:, None]).ravel() @ terms.reshape(-1, 2)

@@ -20,7 +20,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from ..base.arrays import CodeMatrix, Ints
+from ..base.arrays import CodeMatrix, Floats, Ints
 from ..base.errors import InputError, did_you_mean
 from ..host.examples import Examples
 from ..host.plugin import checked_copy, with_named_plugins
@@ -108,7 +108,9 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator, metaclass=Convertible):
         ``texts`` names each row's sentence. Out-of-fold scores are then of new groups saying new
         sentences.
         """
-        learner, code, decoder = map(self._plugin, PLUGIN_PARAMETERS)
+        learner = checked_copy(Learner, self.learner, "learner")
+        code = checked_copy(Code, self.code, "code")
+        decoder = checked_copy(Decoder, self.decoder, "decoder")
         x, labels = validate_data(self, X, y, **_accepted(learner))
         check_classification_targets(labels)
         check_consistent_length(x, groups, texts)
@@ -148,27 +150,27 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator, metaclass=Convertible):
         check_is_fitted(self)
         return error_bounds(self.code_, self.model_.decoder, self.columns_.training_scores())
 
-    def binary_scores(self, X: ArrayLike) -> NDArray[Any]:
+    def binary_scores(self, X: ArrayLike) -> Floats:
         """``[n, columns]`` scores, positive for the +1 side of each column."""
         return self._map(lambda xp, x: self.model_.scorer.scores(xp, x), X)
 
-    def decision_function(self, X: ArrayLike) -> NDArray[Any]:
+    def decision_function(self, X: ArrayLike) -> Floats:
         """``[n, classes]``, highest for the winner; of two classes ``[n]``, > 0 for the second."""
         scores = self._map(lambda xp, x: self.model_.merits(xp, x)[0], X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """``[n]`` labels."""
+        """``[n]`` labels, of the type of ``y``."""
         indices = self._map(lambda xp, x: self.model_.decide(xp, x)[0], X)
         return self.classes_[indices]
 
     @available_if(_has_probabilities)
-    def predict_proba(self, X: ArrayLike) -> NDArray[Any]:
+    def predict_proba(self, X: ArrayLike) -> Floats:
         """``[n, classes]`` probabilities."""
         return np.exp(self.predict_log_proba(X))
 
     @available_if(_has_probabilities)
-    def predict_log_proba(self, X: ArrayLike) -> NDArray[Any]:
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
         """``[n, classes]`` natural logarithms of the probabilities."""
         return self._map(lambda xp, x: self.model_.decide(xp, x)[1], X)
 
@@ -187,9 +189,6 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator, metaclass=Convertible):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
-    def _plugin(self, name: str) -> Any:
-        return checked_copy(PLUGIN_PARAMETERS[name], getattr(self, name), name)
-
     def _fit_columns(self, learner: Learner, examples: Examples, code: CodeMatrix) -> Columns:
         jobs = effective_n_jobs(self.n_jobs)
         try:
@@ -202,12 +201,13 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator, metaclass=Convertible):
         return Columns.fit(learner.behind_names(self.feature_names_in_), examples, code, jobs)
 
     def _fit_decoder(self) -> Self:
+        decoder = checked_copy(Decoder, self.decoder, "decoder")
         self.model_ = self.columns_.model(
-            self._plugin("decoder"), self.calibrate, priors=self.priors, costs=self.costs
+            decoder, self.calibrate, priors=self.priors, costs=self.costs
         )
         return self
 
-    def _map(self, function: Callable[[Namespace, Array], Array], X: ArrayLike) -> NDArray[Any]:
+    def _map(self, function: Callable[[Namespace, Array], Array], X: ArrayLike) -> Array:
         check_is_fitted(self)
         x = validate_data(self, X, reset=False, **_accepted(self.columns_.learner))
         xp = NumpyNamespace(effective_n_jobs(self.n_jobs))

@@ -1,11 +1,12 @@
 """Class priors and misclassification costs, which act on probabilities."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..host.examples import Examples
 from ..xp import Array, Namespace
@@ -15,9 +16,9 @@ from ..xp import Array, Namespace
 class Decision:
     """Bayes' rule on log probabilities that were learned under the training set's class shares."""
 
-    shift: NDArray[Any] | None = None
+    shift: Floats | None = None
     """``[classes]``: the log of each prior over the class's share of the training set."""
-    costs: NDArray[Any] | None = None
+    costs: Floats | None = None
     """``[true class, predicted class]``."""
 
     @classmethod
@@ -49,7 +50,7 @@ class Decision:
         return xp.matmul(xp.exp(log_probabilities), -self.costs), log_probabilities
 
 
-def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
+def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Floats:
     wanted = f"{name} must be {' x '.join(map(str, shape))} finite numbers, in the classes' order"
     try:
         array = np.array(value, dtype=float)

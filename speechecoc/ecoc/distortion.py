@@ -1,11 +1,10 @@
 """Nearest-codeword decoders (Klautau, Jevtic and Orlitsky, section 2), as bases for plugins."""
 
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import CodeMatrix, Floats, Ints
 from ..host.protocols import Decoder
 from ..xp import NUMPY, Array, Namespace
 from .matrix import row_pairs
@@ -15,10 +14,10 @@ class DistortionDecoder(Decoder):
     """Chooses the codeword with the least distortion, so that the error bounds can apply."""
 
     @abstractmethod
-    def distortions(self, xp: Namespace, scores: Array, code: NDArray[Any]) -> Array:
+    def distortions(self, xp: Namespace, scores: Array, code: CodeMatrix) -> Array:
         """``[n, columns]`` to ``[n, classes]``."""
 
-    def least_distortions(self, code: NDArray[Any]) -> tuple[float, float] | None:
+    def least_distortions(self, code: CodeMatrix) -> tuple[float, float] | None:
         """``d1`` and ``d2`` of Theorem 1, or lower bounds on them; ``None`` if there are none.
 
         They are the least that the smallest and the second smallest distortion can be, over all
@@ -26,7 +25,7 @@ class DistortionDecoder(Decoder):
         """
         return None
 
-    def decode(self, xp: Namespace, scores: Array, code: NDArray[Any]) -> Array:
+    def decode(self, xp: Namespace, scores: Array, code: CodeMatrix) -> Array:
         return -self.distortions(xp, scores, code)
 
 
@@ -45,16 +44,16 @@ class MarginDecoder(DistortionDecoder):
         """What the classes on the +1 and on the -1 side of each column pay."""
         return self.loss(xp, scores), self.loss(xp, -scores)
 
-    def distortions(self, xp: Namespace, scores: Array, code: NDArray[Any]) -> Array:
+    def distortions(self, xp: Namespace, scores: Array, code: CodeMatrix) -> Array:
         return self._total(xp, scores, code, self.loss_at_zeros() * (code == 0).sum(axis=1))
 
-    def decode(self, xp: Namespace, scores: Array, code: NDArray[Any]) -> Array:
+    def decode(self, xp: Namespace, scores: Array, code: CodeMatrix) -> Array:
         # What every class pays alike is left out: in float32 it would swallow small differences.
         idle = self.loss_at_zeros() * (code == 0).sum(axis=1)
         return self.decode_weighted(xp, scores, code, idle - idle.min())
 
     def decode_weighted(
-        self, xp: Namespace, scores: Array, weights: NDArray[Any], extra: NDArray[Any]
+        self, xp: Namespace, scores: Array, weights: Floats | CodeMatrix, extra: Floats | Ints
     ) -> Array:
         """Class scores that fall as ``extra`` ``[classes]`` plus the weighted losses rise.
 
@@ -62,7 +61,7 @@ class MarginDecoder(DistortionDecoder):
         """
         return -self._total(xp, scores, weights, extra)
 
-    def least_risk(self, shares: NDArray[Any]) -> NDArray[Any]:
+    def least_risk(self, shares: Floats) -> Floats:
         """``min_z share * L(z) + (1 - share) * L(-z)`` for each share; at 0.5 it is ``L*``.
 
         The search is exact for a convex loss. A loss with narrow dips must override it, since an
@@ -83,7 +82,7 @@ class MarginDecoder(DistortionDecoder):
             margins = np.linspace(margins[rows, low], margins[rows, high], 33, axis=1)
         return least
 
-    def least_distortions(self, code: NDArray[Any]) -> tuple[float, float] | None:
+    def least_distortions(self, code: CodeMatrix) -> tuple[float, float] | None:
         shares = np.linspace(0, 1, 129)
         risks, idle = self.least_risk(shares), self.loss_at_zeros()
         floor = risks[-1]
@@ -101,7 +100,7 @@ class MarginDecoder(DistortionDecoder):
         return float(d1), float(larger.min())
 
     def _total(
-        self, xp: Namespace, scores: Array, weights: NDArray[Any], extra: NDArray[Any]
+        self, xp: Namespace, scores: Array, weights: Floats | CodeMatrix, extra: Floats | Ints
     ) -> Array:
         positive, negative = self.side_losses(xp, scores)
         total = xp.matmul(positive, np.maximum(weights.T, 0))
@@ -122,7 +121,7 @@ class HammingDecoder(MarginDecoder):
         positive = xp.astype(scores > 0, scores.dtype)
         return 1.0 - positive, positive
 
-    def least_distortions(self, code: NDArray[Any]) -> tuple[float, float]:
+    def least_distortions(self, code: CodeMatrix) -> tuple[float, float]:
         opposed, *counts = row_pairs(code)
         first, second = ((code.shape[1] - used) / 2 for used in counts)
         # Each opposed column is a whole error for one of the two rows: share them out evenly.

@@ -1,11 +1,10 @@
 """The checks that every code matrix must pass."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import Bools, CodeMatrix, Floats
 from ..base.errors import InputError
 from ..base.limits import MAX_CLASSES, MAX_COLUMNS
 from ..host.examples import Examples
@@ -13,7 +12,7 @@ from ..host.protocols import Code
 from ..host.protocols import GivenCode as GivenCode  # Pickled classifiers look for it here.
 
 
-def build_code(code: Code, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
+def build_code(code: Code, classes: Sequence[str], examples: Examples) -> CodeMatrix:
     """The code's matrix for these classes as int8, or an error that says what is wrong with it."""
     require_classes(classes)
     if len(classes) > MAX_CLASSES:
@@ -37,12 +36,12 @@ def build_code(code: Code, classes: Sequence[str], examples: Examples) -> NDArra
     return matrix
 
 
-def two_sided(code: NDArray[Any]) -> NDArray[Any]:
+def two_sided(code: CodeMatrix) -> Bools:
     """Which columns have both signs."""
     return np.logical_and((code > 0).any(axis=0), (code < 0).any(axis=0))
 
 
-def row_pairs(code: NDArray[Any]) -> NDArray[Any]:
+def row_pairs(code: CodeMatrix) -> Floats:
     """``[3, kinds]``: for each kind of pair of rows, the number of columns in which the two have
     opposite signs, and the number of nonzero entries of the first and of the second."""
     positive, negative = (code > 0).astype(np.float32), (code < 0).astype(np.float32)
@@ -51,7 +50,7 @@ def row_pairs(code: NDArray[Any]) -> NDArray[Any]:
     return np.unique([one_way[i, j] + one_way[j, i], used[i], used[j]], axis=1)
 
 
-def is_all_pairs(code: NDArray[Any]) -> bool:
+def is_all_pairs(code: CodeMatrix) -> bool:
     """Whether each pair of classes has one column to itself, in any order and either way round."""
     classes, columns = code.shape
     if columns != classes * (classes - 1) // 2 or np.any(np.count_nonzero(code, axis=0) != 2):
@@ -60,7 +59,7 @@ def is_all_pairs(code: NDArray[Any]) -> bool:
     return bool(np.unique(pairs, axis=1).shape[1] == columns)
 
 
-def is_one_vs_all(code: NDArray[Any]) -> bool:
+def is_one_vs_all(code: CodeMatrix) -> bool:
     """Whether each class has one column against all others. Two classes may share a column."""
     if code.shape == (2, 1):
         return True

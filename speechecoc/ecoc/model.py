@@ -1,12 +1,12 @@
 """A fitted ECOC classifier, as functions over ``xp``."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..base.arrays import CodeMatrix
+from ..base.arrays import CodeMatrix, Floats
 from ..base.errors import InputError
 from ..host.examples import Examples
 from ..host.protocols import Decoder, Learner, Scorer
@@ -20,7 +20,7 @@ DECODER_FOLDS = 3
 
 @dataclass(frozen=True)
 class Model:
-    code: NDArray[Any]
+    code: CodeMatrix
     scorer: Scorer
     decoder: Decoder
     calibration: Calibration | None
@@ -65,7 +65,7 @@ def check_decoder(learner: Learner, decoder: Decoder, code: CodeMatrix) -> None:
 def check_decoding(
     learner: Learner,
     decoder: Decoder,
-    code: NDArray[Any],
+    code: CodeMatrix,
     examples: Examples,
     calibrate: bool,
     priors: ArrayLike | None = None,
@@ -88,13 +88,13 @@ class Columns:
 
     learner: Learner
     examples: Examples
-    code: NDArray[Any]
+    code: CodeMatrix
     scorer: Scorer
     jobs: int
     _held_out: dict[int, Examples] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, learner: Learner, examples: Examples, code: NDArray[Any], jobs: int) -> Self:
+    def fit(cls, learner: Learner, examples: Examples, code: CodeMatrix, jobs: int) -> Self:
         learner.check(code)
         return cls(learner, examples, code, fit_scorer(learner, examples, code, jobs), jobs)
 
@@ -150,7 +150,7 @@ class Columns:
     def _calibrate(self, decoder: Decoder, fitted: Decoder) -> Calibration:
         held = self.held_out_scores(decoder.folds)
 
-        def decode(judge: Decoder, scores: NDArray[Any]) -> NDArray[Any]:
+        def decode(judge: Decoder, scores: Floats) -> Floats:
             return NUMPY.map_blocks(lambda block: judge.decode(NUMPY, block, self.code), scores)
 
         scores = decode(fitted, held.x)

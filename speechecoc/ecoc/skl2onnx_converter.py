@@ -56,7 +56,7 @@ def convert(scope: Any, operator: Any, container: Any) -> None:
         container.add_node(kind, inputs, outputs, op_version=OPSET, name=name, **attributes)
         return outputs
 
-    def constant(value: NDArray[Any]) -> str:
+    def constant(value: NDArray[np.generic]) -> str:
         return add("Constant", [], value=onnx.numpy_helper.from_array(value))[0]
 
     # A data frame arrives as an input for each column.
@@ -161,7 +161,7 @@ def _as_loop_body(graph: onnx.GraphProto, prefix: str) -> onnx.GraphProto:
     )
 
 
-def _labels(classifier: Any) -> NDArray[Any]:
+def _labels(classifier: Any) -> NDArray[np.int64 | np.object_]:
     classes = np.array(classifier.classes_.tolist())
     return classes.astype(np.int64 if classes.dtype.kind in "biuf" else object)
 

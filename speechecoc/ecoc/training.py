@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..base.arrays import CodeMatrix, Ints
+from ..base.arrays import CodeMatrix, Floats, Ints
 from ..base.errors import InputError
 from ..base.memory import available_bytes
-from ..host.examples import Examples
+from ..host.examples import Examples, LazyRows
 from ..host.protocols import Learner, Scorer
 from ..host.registry import registry
 from ..xp import NumpyNamespace
@@ -43,18 +41,18 @@ def check_memory(learner: Learner, examples: Examples, code: CodeMatrix) -> None
     )
 
 
-def fit_scorer(learner: Learner, examples: Examples, code: NDArray[Any], jobs: int) -> Scorer:
+def fit_scorer(learner: Learner, examples: Examples, code: CodeMatrix, jobs: int) -> Scorer:
     if not learner.large_scale:
         examples = replace(examples, x=np.asarray(examples.x))
     return learner.fit(examples, code, jobs)
 
 
-def score_rows(scorer: Scorer, x: Any, jobs: int) -> NDArray[Any]:
+def score_rows(scorer: Scorer, x: Floats | LazyRows, jobs: int) -> Floats:
     xp = NumpyNamespace(jobs)
     return xp.map_blocks(lambda block: scorer.scores(xp, block), x)
 
 
-def assign_folds(examples: Examples, folds: int) -> NDArray[Any]:
+def assign_folds(examples: Examples, folds: int) -> Ints:
     """A fold for each row: whole groups if there are several, else a share of every class."""
     if examples.groups is None or np.ptp(examples.groups) == 0:
         shuffled = np.random.default_rng(0).permutation(len(examples))
@@ -103,7 +101,7 @@ def inner_splits(examples: Examples, folds: int) -> Iterator[tuple[Ints, Ints]]:
 
 
 def held_out_scores(
-    learner: Learner, examples: Examples, code: NDArray[Any], folds: int, jobs: int
+    learner: Learner, examples: Examples, code: CodeMatrix, folds: int, jobs: int
 ) -> Examples:
     """Examples whose ``x`` is their binary scores under classifiers fitted without their fold."""
     rows, parts = [], []

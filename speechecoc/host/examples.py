@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 
-from ..base.arrays import Ints
+from ..base.arrays import Floats, Ints
 
 _ROW_FIELDS = ("y", "weights", "groups", "voices", "texts")
 
@@ -17,7 +17,7 @@ class LazyRows:
 
     ndim = 2
 
-    def __init__(self, compute: Callable[[NDArray[Any]], NDArray[Any]], count: int) -> None:
+    def __init__(self, compute: Callable[[Ints], Floats], count: int) -> None:
         self._compute = compute
         first = compute(np.zeros(1, np.int64))
         self.shape, self.dtype = (count, first.shape[1]), first.dtype
@@ -25,13 +25,13 @@ class LazyRows:
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __getitem__(self, rows: slice | NDArray[Any]) -> NDArray[Any]:
+    def __getitem__(self, rows: slice | Ints) -> Floats:
         """``rows`` is a slice or an array of indices."""
         return self._compute(
             np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
         )
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         whole = np.empty(self.shape, dtype or self.dtype)
         for first in range(0, len(self), 8192):
             whole[first : first + 8192] = self[first : first + 8192]
@@ -42,13 +42,13 @@ class LazyRows:
 class Examples:
     x: Any
     """``[n, d]``: an array, or ``LazyRows`` for transforms, codes and large-scale learners."""
-    y: NDArray[Any]
+    y: Ints
     """``[n]`` class indices, which are rows of the code."""
-    weights: NDArray[Any] | None = None
+    weights: Floats | None = None
     """``[n]``, positive."""
-    groups: NDArray[Any] | None = None
+    groups: Ints | None = None
     """``[n]`` integers: speakers, or else recordings. No split parts a group."""
-    voices: NDArray[Any] | None = None
+    voices: Ints | None = None
     """``[n]`` integers: like ``groups``, but each augmented copy of a speaker has its own."""
     levels: tuple[int, ...] | None = None
     """For each feature, its number of nominal values, or 0 if it is a number."""
@@ -58,7 +58,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: NDArray[Any]) -> Self:
+    def take(self, rows: Ints) -> Self:
         """The examples at these indices."""
         x = self.x
         kept = {
@@ -73,7 +73,7 @@ class Examples:
 
     def joined(self, other: Self) -> Self:
         """These examples and then the others, which have the same fields, with ``x`` an array."""
-        both = {
+        both: dict[str, Any] = {
             name: np.concatenate([values, getattr(other, name)])
             for name in ("x", *_ROW_FIELDS)
             if (values := getattr(self, name)) is not None

@@ -1,9 +1,6 @@
 """Decoders that read each column as a contest, and so need one kind of code."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -13,14 +10,14 @@ from .margin import Hinge
 class MaxWins(se.Decoder):
     """The class whose own one-vs-all column scores highest."""
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: se.CodeMatrix) -> None:
         if not se.is_one_vs_all(code):
             raise se.InputError(
                 "the max_wins decoder needs the one_vs_all code; "
                 "to count votes with any other code, use the hamming decoder"
             )
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         if code.shape[1] == 1:
             return xp.matmul(scores, code.T)
         return xp.gather(scores, code.argmax(axis=1), axis=1)
@@ -29,14 +26,14 @@ class MaxWins(se.Decoder):
 class DecisionDag(se.Decoder):
     """The first and last of the remaining classes meet, and the loser leaves, until one is left."""
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: se.CodeMatrix) -> None:
         if not se.is_all_pairs(code):
             raise se.InputError("the dag decoder needs the all_pairs code")
 
     def reads_only_signs(self) -> bool:
         return True
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         classes = len(code)
         positive, negative = code.argmax(axis=0), code.argmin(axis=0)
         column = np.zeros((classes, classes), np.int64)

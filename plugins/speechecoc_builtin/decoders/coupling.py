@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from numpy.typing import NDArray
 from pydantic import Field
 
 import speechecoc as se
@@ -27,42 +26,42 @@ class Coupling(se.Decoder):
     steps: Annotated[int, Field(ge=0, le=1000)] | None = None
     """Refinements of the closed-form estimate: by default 12, or none for all pairs."""
 
-    def fit(self, scored: se.Examples, code: NDArray[Any]) -> se.Decoder:
+    def fit(self, scored: se.Examples, code: se.CodeMatrix) -> se.Decoder:
         slopes, offsets = fit_sigmoids(scored, code)
         fitted = FittedCoupling(steps=self._steps(code), slopes=slopes, offsets=offsets)
         sample = scored.sample(POOLING_ROWS)
         coupled, product = se.NUMPY.map_blocks(partial(fitted.terms, se.NUMPY, code=code), sample.x)
         return replace(fitted, pooling=se.fit_softmax(coupled, product, sample.y, sample.weights))
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         # Until it is fitted, a score is taken as half the log odds.
         return _couple(xp, 2.0 * scores, code, self._steps(code))[0]
 
-    def _steps(self, code: NDArray[Any]) -> int:
+    def _steps(self, code: se.CodeMatrix) -> int:
         if self.steps is not None:
             return self.steps
         return 0 if se.is_all_pairs(code) else STEPS
 
 
 class FittedCoupling(Coupling):
-    slopes: NDArray[Any]
-    offsets: NDArray[Any]
+    slopes: se.Floats
+    offsets: se.Floats
     pooling: tuple[float, float] = (1.0, 0.0)
     """The weights of the two terms. Columns that err independently favour the second."""
 
     def terms(
-        self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]
+        self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix
     ) -> tuple[se.Array, se.Array]:
         log_odds = scores * xp.constant(self.slopes, scores) + xp.constant(self.offsets, scores)
         return _couple(xp, log_odds, code, self._steps(code))
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         coupled, product = self.terms(xp, scores, code)
         return self.pooling[0] * coupled + self.pooling[1] * product
 
 
 def _couple(
-    xp: se.Namespace, log_odds: se.Array, code: NDArray[Any], steps: int
+    xp: se.Namespace, log_odds: se.Array, code: se.CodeMatrix, steps: int
 ) -> tuple[se.Array, se.Array]:
     """Two estimates of the log probabilities: coupled, and as if the columns were independent."""
     log_odds = xp.clip(log_odds, -MOST_LOG_ODDS, MOST_LOG_ODDS)

@@ -1,9 +1,8 @@
 """Decoders that sum a loss of each column's margin (Klautau, Jevtic and Orlitsky, section 2)."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 import speechecoc as se
@@ -54,12 +53,16 @@ class Exponential(se.MarginDecoder):
     def loss(self, xp: se.Namespace, margins: se.Array) -> se.Array:
         return xp.exp(-margins)
 
-    def distortions(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def distortions(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         # One overflowing term in a matrix product would turn every class's total into NaN.
         return xp.exp(-self.decode_weighted(xp, scores, code, (code == 0).sum(axis=1)))
 
     def decode_weighted(
-        self, xp: se.Namespace, scores: se.Array, weights: NDArray[Any], extra: NDArray[Any]
+        self,
+        xp: se.Namespace,
+        scores: se.Array,
+        weights: se.Floats | se.CodeMatrix,
+        extra: se.Floats | se.Ints,
     ) -> se.Array:
         # The extra loss is the weight of one more column, whose margin is always 0.
         weights = np.column_stack([weights, extra]).astype(float)

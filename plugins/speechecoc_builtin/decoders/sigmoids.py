@@ -1,9 +1,6 @@
 """Platt's sigmoid for every column at once."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -14,7 +11,7 @@ OFFSET_SPREAD = 0.1
 MOST_VALUES = 2_000_000
 
 
-def fit_sigmoids(scored: se.Examples, code: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def fit_sigmoids(scored: se.Examples, code: se.CodeMatrix) -> tuple[se.Floats, se.Floats]:
     """Slopes and offsets ``[columns]`` that turn scores into the log odds of the +1 side.
 
     Most columns make few errors or none, too few to fix a sigmoid of their own, so each is drawn
@@ -31,7 +28,7 @@ def fit_sigmoids(scored: se.Examples, code: NDArray[Any]) -> tuple[NDArray[Any],
     doubt = 1 / (len(rows) + 2)
     targets = np.where(code[scored.y[rows], columns] > 0, 1 - doubt, doubt)
 
-    def fit(groups: NDArray[Any], centre: NDArray[Any], precision: NDArray[Any]) -> NDArray[Any]:
+    def fit(groups: se.Ints, centre: se.Floats, precision: se.Floats) -> se.Floats:
         return _newton(scores, targets, weights, groups, centre, precision)
 
     shared = fit(np.zeros_like(columns), np.array([[1.0], [0.0]]), np.full((2, 1), 1e-3))
@@ -41,19 +38,19 @@ def fit_sigmoids(scored: se.Examples, code: NDArray[Any]) -> tuple[NDArray[Any],
 
 
 def _newton(
-    scores: NDArray[Any],
-    targets: NDArray[Any],
-    weights: NDArray[Any],
-    groups: NDArray[Any],
-    centre: NDArray[Any],
-    precision: NDArray[Any],
-) -> NDArray[Any]:
+    scores: se.Floats,
+    targets: se.Floats,
+    weights: se.Floats,
+    groups: se.Ints,
+    centre: se.Floats,
+    precision: se.Floats,
+) -> se.Floats:
     """``[2, groups]``: each group's logistic regression, under a Gaussian prior at ``centre``."""
 
-    def total(values: NDArray[Any]) -> NDArray[Any]:
-        return np.bincount(groups, weights * values, centre.shape[1])
+    def total(values: se.Floats) -> se.Floats:
+        return np.asarray(np.bincount(groups, weights * values, centre.shape[1]), np.float64)
 
-    def evaluate(sigmoids: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    def evaluate(sigmoids: se.Floats) -> tuple[se.Floats, se.Floats]:
         log_odds = sigmoids[0][groups] * scores + sigmoids[1][groups]
         softplus = se.NUMPY.softplus(log_odds)
         prior = 0.5 * np.sum(precision * (sigmoids - centre) ** 2, axis=0)

@@ -1,9 +1,6 @@
 """A decoder for scores that are half the log odds of their column."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -16,7 +13,7 @@ class Specific(se.Decoder):
     the score itself and picks the same class. With all pairs every column counts alike.
     """
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         plus, minus = (side / side.sum(axis=0) ** 2 for side in (code > 0, code < 0))
         total = np.sum(plus + minus, axis=1)
         return -(

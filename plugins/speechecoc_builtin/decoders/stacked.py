@@ -4,7 +4,6 @@ from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 import speechecoc as se
@@ -35,14 +34,14 @@ class Stacked(se.Decoder):
     """Adam steps of 128 rows each."""
     seed: NonNegativeInt = 0
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         raise se.InputError("the stacked decoder must be fitted before it decodes")
 
-    def fit(self, scored: se.Examples, code: NDArray[Any]) -> se.Decoder:
+    def fit(self, scored: se.Examples, code: se.CodeMatrix) -> se.Decoder:
         penalty = self._choose_penalty(scored, code) if self.penalty is None else self.penalty
         return self._train(scored, code, penalty, self.steps)
 
-    def _choose_penalty(self, scored: se.Examples, code: NDArray[Any]) -> float:
+    def _choose_penalty(self, scored: se.Examples, code: se.CodeMatrix) -> float:
         """Go downhill in held-out log loss. Few, varied speakers need far more than many rows."""
         splits = [split for split in se.inner_splits(scored, SEARCH_FOLDS) if split[0].size]
         weights = np.ones(len(scored)) if scored.weights is None else scored.weights
@@ -63,7 +62,7 @@ class Stacked(se.Decoder):
         return PENALTIES[best]
 
     def _train(
-        self, scored: se.Examples, code: NDArray[Any], penalty: float, steps: int
+        self, scored: se.Examples, code: se.CodeMatrix, penalty: float, steps: int
     ) -> "FittedStacked":
         classes, columns = code.shape
         x = np.tanh(scored.x / self.squash).astype(np.float32)
@@ -91,9 +90,9 @@ class Stacked(se.Decoder):
 
 
 class FittedStacked(Stacked):
-    layers: list[NDArray[Any]]
+    layers: list[se.Floats]
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         inner, outer, inner_bias, outer_bias = (xp.constant(part, scores) for part in self.layers)
         x = xp.tanh(scores / self.squash)
         active = xp.maximum(xp.matmul(x, inner) + inner_bias, 0.0)

@@ -1,10 +1,9 @@
 """Loss-weighted decoding, after Escalera, Pujol and Radeva (2010)."""
 
 from dataclasses import field
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -24,7 +23,7 @@ class LossWeighted(se.Decoder):
     def reads_only_signs(self) -> bool:
         return se.MarginDecoder.coerce(self.loss).reads_only_signs()
 
-    def fit(self, scored: se.Examples, code: NDArray[Any]) -> se.Decoder:
+    def fit(self, scored: se.Examples, code: se.CodeMatrix) -> se.Decoder:
         if not self.by_accuracy:
             return self
         weights = np.ones(len(scored)) if scored.weights is None else scored.weights
@@ -35,18 +34,18 @@ class LossWeighted(se.Decoder):
             hits[k] += weights[own] @ ((scored.x[own] > 0) == (row > 0))
         return FittedLossWeighted(loss=self.loss, hits=hits)
 
-    def decode(self, xp: se.Namespace, scores: se.Array, code: NDArray[Any]) -> se.Array:
+    def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         weights = self._weights(code)
         shares = weights / np.abs(weights).sum(axis=1, keepdims=True)
         loss = se.MarginDecoder.coerce(self.loss)
         return loss.decode_weighted(xp, scores, shares, np.zeros(len(code)))
 
-    def _weights(self, code: NDArray[Any]) -> NDArray[Any]:
-        return code
+    def _weights(self, code: se.CodeMatrix) -> se.Floats:
+        return code.astype(np.float64)
 
 
 class FittedLossWeighted(LossWeighted):
-    hits: NDArray[Any]
+    hits: se.Floats
 
-    def _weights(self, code: NDArray[Any]) -> NDArray[Any]:
+    def _weights(self, code: se.CodeMatrix) -> se.Floats:
         return code * self.hits

@@ -4,8 +4,6 @@ import pkgutil
 from dataclasses import field
 from typing import Any, Literal
 
-from numpy.typing import NDArray
-
 import speechecoc as se
 
 MODULES = {
@@ -35,10 +33,10 @@ class ScikitLearn(se.Learner):
     parameters: dict[str, Any] = field(default_factory=dict)
     """Its parameters. random_state is 0 unless given."""
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: se.CodeMatrix) -> None:
         self._learner().check(code)
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> se.Scorer:
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> se.Scorer:
         return self._learner().fit(examples, code, jobs)
 
     def _learner(self) -> se.EstimatorLearner:

@@ -3,14 +3,11 @@
 Network ``j`` answers ``gain * sum(tanh(w[j] @ x))``: only its hidden weights are free.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+
+import speechecoc as se
 
 from .compiling import compiler
-
-Array = NDArray[Any]
 
 OPTIMAL, BINARY, SIGNS = range(3)
 TOLERANCE = 1e-4
@@ -24,7 +21,7 @@ compiled = compiler(nogil=True, fastmath=True, error_model="numpy")
 
 @compiled
 def optimal_change(
-    outputs: Array, code: Array, k: int, eta: float, metric: Array, change: Array
+    outputs: se.Floats, code: se.Floats, k: int, eta: float, metric: se.Floats, change: se.Floats
 ) -> None:
     """Set ``change`` to the ``e`` of the quadratic program (2), by the dual iteration (7).
 
@@ -64,7 +61,7 @@ def optimal_change(
 
 
 @compiled
-def meet_target(sums: Array, gain: float, target: float, shifts: Array) -> float:
+def meet_target(sums: se.Floats, gain: float, target: float, shifts: se.Floats) -> float:
     """Set ``shifts`` so that a network whose units get ``sums + shifts`` answers ``target``.
 
     The least weight change that shifts a unit's sum is along the input, so the minimum-norm
@@ -98,14 +95,14 @@ def meet_target(sums: Array, gain: float, target: float, shifts: Array) -> float
 
 @compiled
 def train_pass(
-    x: Array,
-    y: Array,
-    order: Array,
-    allowed: Array,
-    code: Array,
-    weights: Array,
-    average: Array,
-    disturbances: Array,
+    x: se.Floats,
+    y: se.Ints,
+    order: se.Ints,
+    allowed: se.Bools,
+    code: se.Floats,
+    weights: se.Floats,
+    average: se.Floats,
+    disturbances: se.Floats,
     steps: int,
     gain: float,
     targets: int,
@@ -179,7 +176,12 @@ def train_pass(
 
 @compiled
 def _measure_metric(
-    weights: Array, sums: Array, gain: float, targets: Array, energy: float, metric: Array
+    weights: se.Floats,
+    sums: se.Floats,
+    gain: float,
+    targets: se.Floats,
+    energy: float,
+    metric: se.Floats,
 ) -> None:
     """Set ``metric`` to (9), from a trial step to ``targets`` that changes no weight."""
     units = len(weights) // len(targets)
@@ -191,7 +193,7 @@ def _measure_metric(
 
 
 @compiled
-def _squared_norm(values: Array) -> float:
+def _squared_norm(values: se.Floats) -> float:
     total = 0.0
     for index in range(len(values)):
         total += values[index] * values[index]

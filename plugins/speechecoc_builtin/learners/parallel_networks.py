@@ -1,10 +1,9 @@
 """One small network to a column, trained together online (Utschick and Nossek, 1998)."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 import speechecoc as se
@@ -21,7 +20,7 @@ CHECK_SPACING = 1.4
 @dataclass(frozen=True)
 class Networks:
     scaling: Scaling
-    weights: NDArray[Any]
+    weights: se.Floats
     """``[columns, units, d + 1]``; the last is the bias."""
     gain: float
 
@@ -33,12 +32,13 @@ class Networks:
         active = xp.reshape(xp.tanh(sums), (-1, columns, units))
         return xp.sum(active, axis=2) * self.gain
 
-    def error(self, examples: se.Examples, code: NDArray[Any]) -> float:
+    def error(self, examples: se.Examples, code: se.CodeMatrix) -> float:
         """The share of examples whose outputs are nearest to another class's codeword."""
         nearest = se.NUMPY.map_blocks(
             lambda x: np.argmax(self.scores(se.NUMPY, x) @ code.T, axis=1), examples.x, rows=4096
         )
-        same = (code @ code.T == code.shape[1])[nearest, examples.y]
+        codeword = np.unique(code, axis=0, return_inverse=True)[1].ravel()
+        same = codeword[nearest] == codeword[examples.y]
         return float(np.average(~same, weights=examples.weights))
 
 
@@ -47,7 +47,7 @@ class Training:
     last: Networks
     averaged: Networks
     """The running average of the weights, at the check where it had the fewest training errors."""
-    disturbances: NDArray[Any]
+    disturbances: se.Floats
     """``[steps]``: the norm of each step's change to all the weights."""
     error_free: bool
     """Whether a whole pass went by without a step being called for."""
@@ -76,7 +76,7 @@ class ParallelNetworks(se.Learner):
     """The most passes over the training rows."""
     seed: Annotated[int, Field(ge=0)] = 0
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: se.CodeMatrix) -> None:
         if not code.all():
             raise se.InputError(
                 "parallel_networks needs a code without zeros, such as one_vs_all, dense_random "
@@ -87,14 +87,14 @@ class ParallelNetworks(se.Learner):
         # Optimal targets fix only how a row's outputs compare between codewords.
         return self.targets != "optimal" or code.shape[1] == 1
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: se.CodeMatrix) -> int:
         return 4 * ((features + 1) * (3 * rows + 4 * self.units * code.shape[1]) + self.max_steps)
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> Networks:
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> Networks:
         training = self.train(examples, code)
         return training.averaged if self.average and not training.error_free else training.last
 
-    def train(self, examples: se.Examples, code: NDArray[Any]) -> Training:
+    def train(self, examples: se.Examples, code: se.CodeMatrix) -> Training:
         """The networks, with the course of their training."""
         from . import minimal_disturbance as online
 
@@ -115,7 +115,7 @@ class ParallelNetworks(se.Learner):
         eta, gain = float(self.eta), self.reach / self.units
         rule = (gain, targets[self.targets], eta, self.margin * eta, self.metric == "weights")
 
-        def networks(flat: NDArray[Any]) -> Networks:
+        def networks(flat: se.Floats) -> Networks:
             return Networks(scaling, flat.reshape(code.shape[1], self.units, -1).copy(), gain)
 
         judged = examples.sample(JUDGED_ROWS)

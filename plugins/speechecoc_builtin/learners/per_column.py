@@ -1,10 +1,9 @@
 """Preprocessing fitted anew for each binary classifier (Klautau, Jevtic and Orlitsky, 2002)."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -23,7 +22,7 @@ class PerColumn(se.Learner):
     learner: se.Learner = field(default_factory=lambda: se.make("learner", "svm"))
     """Trains on what the transforms give."""
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: se.CodeMatrix) -> None:
         for classes, columns in _by_classes_used(code):
             se.Learner.coerce(self.learner).check(code[np.ix_(classes, columns)])
 
@@ -34,12 +33,12 @@ class PerColumn(se.Learner):
             for classes, columns in _by_classes_used(code)
         )
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: se.CodeMatrix) -> int:
         return 8 * rows * features + se.Learner.coerce(self.learner).memory_bytes(
             rows, features, code
         )
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> "PerColumnScorer":
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> "PerColumnScorer":
         learner = se.Learner.coerce(self.learner)
         transforms = [se.RowTransform.coerce(each) for each in self.transforms]
         if not learner.handles_missing and not any(isinstance(t, Impute) for t in transforms):
@@ -49,7 +48,7 @@ class PerColumn(se.Learner):
             transforms.insert(0, Impute())
         groups = _by_classes_used(code)
 
-        def fit_group(group: tuple[NDArray[Any], NDArray[Any]]) -> tuple[se.Mapping, se.Scorer]:
+        def fit_group(group: tuple[se.Ints, se.Ints]) -> tuple[se.Mapping, se.Scorer]:
             classes, columns = group
             own = examples.take(np.flatnonzero(np.isin(examples.y, classes)))
             own = replace(own, y=np.searchsorted(classes, own.y))
@@ -61,7 +60,7 @@ class PerColumn(se.Learner):
         return PerColumnScorer(se.map_threads(fit_group, groups, jobs), order)
 
 
-def _by_classes_used(code: NDArray[Any]) -> list[tuple[NDArray[Any], NDArray[Any]]]:
+def _by_classes_used(code: se.CodeMatrix) -> list[tuple[se.Ints, se.Ints]]:
     """(classes, columns) such that the columns train on the same rows, and so can share work."""
     patterns, pattern_of = np.unique(code.T != 0, axis=0, return_inverse=True)
     return [
@@ -73,7 +72,7 @@ def _by_classes_used(code: NDArray[Any]) -> list[tuple[NDArray[Any], NDArray[Any
 @dataclass(frozen=True)
 class PerColumnScorer:
     parts: list[tuple[se.Mapping, se.Scorer]]
-    order: NDArray[Any]
+    order: se.Ints
     """Where each column of the code is among the parts' joined scores."""
 
     def scores(self, xp: se.Namespace, x: se.Array) -> se.Array:

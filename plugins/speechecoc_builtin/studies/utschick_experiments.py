@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -35,7 +34,7 @@ class Run(NamedTuple):
     test_error: float
     training_error: float
     averaged_test_error: float
-    disturbances: NDArray[Any]
+    disturbances: se.Floats
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ class Experiments:
     jobs: int
 
     @property
-    def code(self) -> NDArray[Any]:
-        return 2 * np.eye(self.train.y.max() + 1) - 1
+    def code(self) -> se.CodeMatrix:
+        return 2 * np.eye(self.train.y.max() + 1, dtype=np.int8) - 1
 
     @property
     def sizes(self) -> list[int]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.arrays import CodeMatrix
 from ...base.errors import InputError
 from ..plugin import Plugin
 
@@ -23,7 +24,7 @@ class Code(Plugin, ABC):
     kind: ClassVar[str] = "code"
 
     @abstractmethod
-    def matrix(self, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
+    def matrix(self, classes: Sequence[str], examples: Examples) -> NDArray[np.number[Any]]:
         """``[classes, columns]`` of -1, 0 and +1. Class ``k`` is ``examples.y == k``."""
 
     @classmethod
@@ -39,7 +40,7 @@ class GivenCode(Code):
 
     rows: Any
 
-    def matrix(self, classes: Sequence[str], examples: Examples) -> NDArray[Any]:
+    def matrix(self, classes: Sequence[str], examples: Examples) -> NDArray[np.number[Any]]:
         try:
             return np.asarray(self.rows, dtype=float)
         except ValueError:
@@ -58,14 +59,14 @@ class Decoder(Plugin, ABC):
     """How many folds the out-of-fold scores should come from."""
 
     @abstractmethod
-    def decode(self, xp: Namespace, scores: Array, code: NDArray[Any]) -> Array:
+    def decode(self, xp: Namespace, scores: Array, code: CodeMatrix) -> Array:
         """``[n, columns]`` to finite ``[n, classes]``. The highest wins; of equals, the first."""
 
-    def fit(self, scored: Examples, code: NDArray[Any]) -> Decoder:
+    def fit(self, scored: Examples, code: CodeMatrix) -> Decoder:
         """A decoder that has learned from ``scored``, whose ``x`` holds binary scores."""
         return self
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: CodeMatrix) -> None:
         """Raise ``InputError`` if this decoder makes no sense with ``code``."""
 
     def reads_only_signs(self) -> bool:

@@ -17,6 +17,8 @@ from ..plugin import Plugin
 from .scikit_learn import give_groups, weight_keyword
 
 if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
     from ...xp import Array, Namespace
     from ..examples import Examples
 
@@ -40,17 +42,17 @@ class Learner(Plugin, ABC):
     """Whether ``examples.x`` may hold NaN."""
 
     @abstractmethod
-    def fit(self, examples: Examples, code: NDArray[Any], jobs: int) -> Scorer:
+    def fit(self, examples: Examples, code: CodeMatrix, jobs: int) -> Scorer:
         """Every row of ``code`` has examples, and every column has both signs."""
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: CodeMatrix) -> None:
         """Raise ``InputError`` if this learner cannot train with ``code``."""
 
     def signs_are_decisions(self, code: CodeMatrix) -> bool:
         """False if a score says something only beside the others, so that its sign may be wrong."""
         return True
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: CodeMatrix) -> int:
         """About how much ``fit`` needs beside the examples themselves."""
         return 0
 
@@ -72,7 +74,7 @@ class EstimatorLearner(Learner):
     handles_missing: ClassVar[bool] = True
     estimator: Any
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: CodeMatrix) -> None:
         self._method()
 
     def behind_names(self, names: Sequence[str]) -> Self:
@@ -94,7 +96,7 @@ class EstimatorLearner(Learner):
         # Each thread has its own configuration of scikit-learn.
         configuration = get_config()
 
-        def fit_column(column: NDArray[np.int8]) -> Any:
+        def fit_column(column: NDArray[np.int8]) -> BaseEstimator:
             sides = column[examples.y]
             rows = np.flatnonzero(sides)
             own, y = examples.take(rows), (sides[rows] > 0).astype(np.int64)

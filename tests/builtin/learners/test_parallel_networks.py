@@ -127,3 +127,11 @@ def test_targets_that_fix_the_signs_may_be_decoded_by_them(targets, classes):
     x, y = np.eye(classes), np.arange(classes)
     learner = se.make("learner", "parallel_networks", targets=targets)
     assert se.ECOCClassifier(learner, "one_vs_all", "hamming").fit(x, y).score(x, y) == 1
+
+
+def test_the_training_error_is_right_for_a_code_of_many_columns():
+    x, y = np.eye(3), np.arange(3)
+    code = np.tile(2 * np.eye(3, dtype=np.int8) - 1, 50)
+    networks = se.make("learner", "parallel_networks").fit(se.Examples(x, y), code, 1)
+    assert networks.error(se.Examples(x, y), code) == 0
+    assert networks.error(se.Examples(x, np.array([0, 1, 0])), code) == pytest.approx(1 / 3)

@@ -1,9 +1,8 @@
 """The inner loops of training."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+
+import speechecoc as se
 
 from ..compiling import compiler
 
@@ -15,10 +14,10 @@ TINY = 1e-18
 
 @compiler(nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
 def adam_step(
-    values: NDArray[Any],
-    gradients: NDArray[Any],
-    mean: NDArray[Any],
-    square: NDArray[Any],
+    values: se.Floats,
+    gradients: se.Floats,
+    mean: se.Floats,
+    square: se.Floats,
     step: int,
     rate: float,
     weight_decay: float,
@@ -40,12 +39,12 @@ def adam_step(
 
 @compiler(nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
 def sparse_outputs(
-    x: NDArray[Any],
-    pull: NDArray[Any],
-    counted: NDArray[Any],
-    layer: tuple[NDArray[Any], NDArray[Any]],
-    out: tuple[NDArray[Any], NDArray[Any]],
-    back: NDArray[Any],
+    x: se.Floats,
+    pull: se.Floats,
+    counted: se.Floats,
+    layer: tuple[se.Floats, se.Floats],
+    out: tuple[se.Floats, se.Floats],
+    back: se.Floats,
 ) -> None:
     """The output layer's gradient, visiting only the rows that count in each column.
 

@@ -9,16 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
-Layer: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
+Layer: TypeAlias = tuple[se.Floats, se.Floats]
 """Weights ``[outputs, inputs]`` and biases ``[outputs]``."""
-RowFunction: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
+RowFunction: TypeAlias = Callable[[se.Floats], se.Floats]
 
 # A batch is cut into shards by its size alone, so the number of threads cannot change the model.
 SHARD_ROWS = 256
@@ -62,7 +61,7 @@ class Descent:
         return 4 * (copies * self.size + 5 * self.batch_rows * sum(self.widths)) + 32 * rows
 
     def train(
-        self, examples: se.Examples, prepare: RowFunction, code: NDArray[Any], jobs: int
+        self, examples: se.Examples, prepare: RowFunction, code: se.CodeMatrix, jobs: int
     ) -> list[Layer]:
         """Fit the layers to ``prepare(x)``, which must be float32."""
         from .compiled import adam_step, sparse_outputs
@@ -92,7 +91,7 @@ class Descent:
         shares = (weights / (weights.mean() * batch_rows)).astype(np.float32)
         signs = np.ascontiguousarray(code, np.float32)
 
-        def differentiate(batch: NDArray[Any], shard: int) -> None:
+        def differentiate(batch: se.Ints, shard: int) -> None:
             rows = batch[shard::shards]
             pull = signs[examples.y[rows]] * shares[rows, None]
             x = np.ascontiguousarray(prepare(examples.x[rows]))
@@ -112,7 +111,7 @@ class Descent:
             raise se.InputError("training diverged: lower the learner's learning_rate")
         return self._layers(values.copy())
 
-    def _layers(self, flat: NDArray[Any]) -> list[Layer]:
+    def _layers(self, flat: se.Floats) -> list[Layer]:
         """Views of one flat array."""
         layers = []
         for inputs, outputs in pairwise(self.widths):
@@ -123,8 +122,8 @@ class Descent:
     def _gradient(
         self,
         layers: list[Layer],
-        x: NDArray[Any],
-        pull: NDArray[Any],
+        x: se.Floats,
+        pull: se.Floats,
         outputs: Callable[..., None],
         random: np.random.Generator,
         out: list[Layer],
@@ -156,12 +155,12 @@ class Descent:
 
 
 def _dense_outputs(
-    x: NDArray[Any],
-    pull: NDArray[Any],
-    counted: NDArray[Any],
+    x: se.Floats,
+    pull: se.Floats,
+    counted: se.Floats,
     layer: Layer,
     out: Layer,
-    back: NDArray[Any],
+    back: se.Floats,
 ) -> None:
     """What ``compiled.sparse_outputs`` does, by matrix products."""
     error = np.tanh(affine(se.NUMPY, x, layer)) * counted - pull
@@ -183,14 +182,14 @@ def _pass_back(x: se.Floats, error: se.Floats, layer: Layer, out: Layer, back: s
         np.matmul(error, layer[0], out=back)
 
 
-def _layer_gradient(x: NDArray[Any], error: NDArray[Any], out: Layer) -> None:
+def _layer_gradient(x: se.Floats, error: se.Floats, out: Layer) -> None:
     np.matmul(error.T, x, out=out[0])
     error.sum(axis=0, out=out[1])
 
 
 def _batches(
     count: int, batch_rows: int, steps: int, random: np.random.Generator
-) -> Iterator[NDArray[Any]]:
+) -> Iterator[se.Ints]:
     """Row indices, shuffled anew for each pass."""
     waiting = np.empty(0, np.int64)
     for _ in range(steps):

@@ -1,10 +1,9 @@
 """A hyperplane for each column."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveFloat
 
 import speechecoc as se
@@ -28,10 +27,10 @@ class Linear(se.Learner):
     """The largest step size of Adam."""
     seed: NonNegativeInt = 0
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> Layers:
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> Layers:
         scaling = Standardize().fit(examples)
 
-        def scaled(x: NDArray[Any]) -> NDArray[Any]:
+        def scaled(x: se.Floats) -> se.Floats:
             return scaling.apply(se.NUMPY, x).astype(np.float32)
 
         whitening = Whitening.fit(scaled(examples.sample(SAMPLE_ROWS).x), weakest=0.1)
@@ -44,8 +43,8 @@ class Linear(se.Learner):
         (layer,) = descent.train(examples, lambda x: whitening.apply(scaled(x)), code, jobs)
         return Layers(scaling, [whitening.absorb(layer)])
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: se.CodeMatrix) -> int:
         return self._descent(features, code).memory_bytes(rows) + scaling_bytes(rows, features)
 
-    def _descent(self, features: int, code: NDArray[Any]) -> Descent:
+    def _descent(self, features: int, code: se.CodeMatrix) -> Descent:
         return Descent((features, code.shape[1]), self.epochs, self.learning_rate, self.seed)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 import speechecoc as se
@@ -52,17 +51,17 @@ class Network(se.Learner):
     """Train on blends of two rows, in shares drawn from Beta(mixup, mixup); 0 is off."""
     seed: NonNegativeInt = 0
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> Layers:
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> Layers:
         scaling = Standardize().fit(examples)
         layers = self._descent(examples.x.shape[1], code).train(
             examples, lambda x: scaling.apply(se.NUMPY, x).astype(np.float32), code, jobs
         )
         return Layers(scaling, layers)
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: se.CodeMatrix) -> int:
         return self._descent(features, code).memory_bytes(rows) + scaling_bytes(rows, features)
 
-    def _descent(self, features: int, code: NDArray[Any]) -> Descent:
+    def _descent(self, features: int, code: se.CodeMatrix) -> Descent:
         return Descent(
             widths=(features, *self.hidden, code.shape[1]),
             epochs=self.epochs,

@@ -1,10 +1,9 @@
 """A kernel machine on a fixed number of landmarks (Williams and Seeger, 2001)."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 import speechecoc as se
@@ -20,12 +19,12 @@ LLOYD_STEPS = 5
 class Kernel:
     """``exp(-gamma * |x - landmark|**2)`` for each landmark."""
 
-    centre: NDArray[Any]
+    centre: se.Floats
     scale: float
     exponents: Layer
 
     @classmethod
-    def around(cls, landmarks: NDArray[Any], gamma: float) -> "Kernel":
+    def around(cls, landmarks: se.Floats, gamma: float) -> "Kernel":
         centre = landmarks.mean(axis=0)
         points = ((landmarks - centre) * gamma**0.5).astype(np.float32)
         return cls(centre, gamma**0.5, (2 * points, -np.square(points).sum(axis=1)))
@@ -63,7 +62,7 @@ class Nystrom(se.Learner):
     """The largest step size of Adam."""
     seed: NonNegativeInt = 0
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> Expansion:
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> Expansion:
         sample = examples.sample(SAMPLE_ROWS).x
         gamma = self.gamma or 1.5 / (float(sample.var(axis=0, dtype=np.float64).sum()) or 1.0)
         landmarks = self._choose_landmarks(examples, jobs)
@@ -83,22 +82,22 @@ class Nystrom(se.Learner):
         )
         return Expansion(kernel, whitening.absorb(layer))
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: se.CodeMatrix) -> int:
         landmarks = min(max(self.landmarks, len(code)), rows)
         whitening = 16 * min(rows, SAMPLE_ROWS) * (landmarks + features)
         clustering = 8 * min(rows, ROWS_PER_LANDMARK * landmarks) * features
         return self._descent(landmarks, code).memory_bytes(rows) + max(whitening, clustering)
 
-    def _descent(self, landmarks: int, code: NDArray[Any]) -> Descent:
+    def _descent(self, landmarks: int, code: se.CodeMatrix) -> Descent:
         return Descent((landmarks, code.shape[1]), self.epochs, self.learning_rate, self.seed)
 
-    def _choose_landmarks(self, examples: se.Examples, jobs: int) -> NDArray[Any]:
+    def _choose_landmarks(self, examples: se.Examples, jobs: int) -> se.Floats:
         """The k-means centres of each class, which serve far better than rows drawn at random."""
         sizes = np.bincount(examples.y)
         shares = np.sqrt(sizes) / np.sqrt(sizes).sum()
         counts = np.clip(np.round(self.landmarks * shares).astype(int), 1, sizes)
 
-        def centres(label: int) -> NDArray[Any]:
+        def centres(label: int) -> se.Floats:
             random = np.random.default_rng([self.seed, label])
             rows = random.permutation(np.flatnonzero(examples.y == label))
             return _k_means(examples.x[rows[: ROWS_PER_LANDMARK * counts[label]]], counts[label])
@@ -106,13 +105,13 @@ class Nystrom(se.Learner):
         return np.concatenate(se.map_threads(centres, range(len(sizes)), jobs))
 
 
-def _k_means(x: NDArray[Any], count: int) -> NDArray[Any]:
+def _k_means(x: se.Floats, count: int) -> se.Floats:
     """A few of Lloyd's steps from the first rows. A centre that attracts no row stays put."""
     origin = x.mean(axis=0, dtype=np.float64)
     x = (x - origin).astype(np.float32)
     centres = x[:count].copy()
 
-    def closest(block: NDArray[Any]) -> NDArray[Any]:
+    def closest(block: se.Floats) -> se.Ints:
         return np.argmin(np.square(centres).sum(axis=1) - 2 * block @ centres.T, axis=1)
 
     for _ in range(LLOYD_STEPS):

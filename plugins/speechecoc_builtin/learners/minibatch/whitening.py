@@ -1,10 +1,11 @@
 """A change of basis in which gradient descent on correlated features converges quickly."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+
+import speechecoc as se
 
 from .descent import Layer
 
@@ -21,13 +22,13 @@ class Whitening:
     That costs ``DIRECTIONS`` products for each feature, not one for every other feature.
     """
 
-    mean: NDArray[Any]
-    directions: NDArray[Any]
-    excess: NDArray[Any]
+    mean: se.Floats
+    directions: se.Floats
+    excess: se.Floats
     gain: np.float32
 
     @classmethod
-    def fit(cls, sample: NDArray[Any], weakest: float) -> Self:
+    def fit(cls, sample: se.Floats, weakest: float) -> Self:
         """No direction counts as smaller than ``weakest`` times the largest."""
         from sklearn.utils.extmath import randomized_svd
 
@@ -41,14 +42,14 @@ class Whitening:
         sizes = np.maximum(sizes, max(weakest * sizes[0], SMALLEST))
         return cls(mean, directions, (1 - sizes[-1] / sizes)[:, None] * directions, 1 / sizes[-1])
 
-    def multiply(self, rows: NDArray[Any]) -> NDArray[Any]:
+    def multiply(self, rows: se.Floats) -> se.Floats:
         """``rows`` times the whitening matrix, which is symmetric."""
         shrunk = (rows @ self.directions.T) @ self.excess
         np.subtract(rows, shrunk, out=shrunk)
         shrunk *= self.gain
         return shrunk
 
-    def apply(self, rows: NDArray[Any]) -> NDArray[Any]:
+    def apply(self, rows: se.Floats) -> se.Floats:
         return self.multiply(rows - self.mean)
 
     def absorb(self, layer: Layer) -> Layer:

@@ -10,7 +10,6 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -38,18 +37,18 @@ class KernelRows:
     gram: "Gram"
     parts: list[list[int]]
     """The training rows in the column, as ``[start, stop)`` ranges."""
-    members: NDArray[Any]
+    members: se.Ints
     """The same, one by one."""
-    values: NDArray[Any]
-    slots: NDArray[Any]
+    values: se.Floats
+    slots: se.Ints
     """-1 for a row that is not in the cache."""
-    places: NDArray[Any]
-    spans: NDArray[Any]
+    places: se.Ints
+    spans: se.Ints
     """``places`` as ranges."""
-    clock: NDArray[Any]
+    clock: se.Ints
     """The row in each slot of the cache, or -1, and then the slot that was given out last."""
 
-    def fill(self, missing: NDArray[Any]) -> None:
+    def fill(self, missing: se.Ints) -> None:
         """Compute these rows, in ascending order, into their slots."""
         rows, slots = self.members[missing], self.slots[missing]
         left, done = self.gram.left[rows], 0
@@ -70,7 +69,12 @@ class Gram:
     """The kernel matrix of rows sorted by class, within a budget of memory."""
 
     def __init__(
-        self, kernel: Kernel, rows: Rows, dtype: Any, code: NDArray[Any], budget_bytes: int
+        self,
+        kernel: Kernel,
+        rows: Rows,
+        dtype: type[np.floating[Any]],
+        code: se.CodeMatrix,
+        budget_bytes: int,
     ) -> None:
         self._kernel = kernel
         self.left, self._right, self.diagonal = _factors(kernel, rows, dtype)
@@ -80,8 +84,8 @@ class Gram:
         self._edges = [0, *accumulate(sizes.tolist())]
         self._indices = np.arange(len(rows))
         self._buffers = threading.local()
-        self._whole: NDArray[Any] | None = None
-        self.own_blocks: dict[int, NDArray[Any]] = {}
+        self._whole: se.Floats | None = None
+        self.own_blocks: dict[int, se.Floats] = {}
         """Some classes' values against themselves, by the class's first row."""
         room = budget_bytes // self.left.itemsize
         if len(rows) ** 2 <= room and _worth_sharing_all(sizes, code, self.left.shape[1]):
@@ -99,10 +103,10 @@ class Gram:
         share = (spare + room // 4) // min(rows.jobs, code.shape[1])
         self._cache_size = min(max(share, LEAST_CACHED_ROWS * longest), longest**2)
 
-    def compute(self, left: NDArray[Any], against: slice) -> NDArray[Any]:
+    def compute(self, left: se.Floats, against: slice) -> se.Floats:
         return self._kernel.link(se.NUMPY, left @ self._right[against].T)
 
-    def column(self, sides: NDArray[Any]) -> KernelRows:
+    def column(self, sides: se.Floats) -> KernelRows:
         """The matrix for one column of the code, valid until this thread asks for another."""
         parts: list[list[int]] = []
         for k in sides.nonzero()[0].tolist():
@@ -130,7 +134,7 @@ class Gram:
         spans, clock = np.array([[0, count]]), np.full(capacity + 1, -1)
         return KernelRows(self, parts, members, values, slots, places, spans, clock)
 
-    def _assemble(self, parts: list[list[int]], values: NDArray[Any]) -> None:
+    def _assemble(self, parts: list[list[int]], values: se.Floats) -> None:
         """All values among the rows in ``parts``."""
         earlier: list[tuple[slice, slice]] = []
         done = 0
@@ -144,7 +148,7 @@ class Gram:
             earlier.append((rows, down))
             done = down.stop
 
-    def _squares(self, spans: list[tuple[int, int]], jobs: int) -> dict[int, NDArray[Any]]:
+    def _squares(self, spans: list[tuple[int, int]], jobs: int) -> dict[int, se.Floats]:
         """Each span of rows against itself. Half is computed, and half mirrored."""
         squares = {a: np.empty((b - a, b - a), self.left.dtype) for a, b in spans}
 
@@ -165,7 +169,7 @@ class Gram:
         return squares
 
 
-def _factors(kernel: Kernel, rows: Rows, dtype: Any) -> tuple[NDArray[Any], ...]:
+def _factors(kernel: Kernel, rows: Rows, dtype: type[np.floating[Any]]) -> tuple[se.Floats, ...]:
     """The kernel's left and right factors of all rows, and its diagonal."""
     with np.errstate(all="ignore"):
         left, right = np.empty((2, len(rows), kernel.left(se.NUMPY, rows[:1]).shape[1]), dtype)
@@ -182,7 +186,7 @@ def _factors(kernel: Kernel, rows: Rows, dtype: Any) -> tuple[NDArray[Any], ...]
     return left, right, diagonal
 
 
-def _worth_sharing_all(sizes: NDArray[Any], code: NDArray[Any], width: int) -> bool:
+def _worth_sharing_all(sizes: se.Ints, code: se.CodeMatrix, width: int) -> bool:
     """Whether the whole matrix costs less than the rows that the columns would each ask for."""
     count = float(sizes.sum())
     if count <= SMALL_MATRIX_ROWS and code.shape[1] > 1:

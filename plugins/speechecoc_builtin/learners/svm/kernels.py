@@ -1,10 +1,8 @@
 """Kernels as a function of one matrix product, for training and for prediction alike."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -16,23 +14,23 @@ class Kernel:
     Moving the origin to ``centre`` changes no linear or RBF machine, and saves digits.
     """
 
-    centre: NDArray[Any]
+    centre: se.Floats
 
     def left(self, xp: se.Namespace, x: se.Array) -> se.Array:
         # A centre that float32 can hold is the same for blocks of either precision.
         return x - xp.constant(self.centre.astype(np.float32), like=x)
 
-    def right(self, left: NDArray[Any]) -> NDArray[Any]:
+    def right(self, left: se.Floats) -> se.Floats:
         return left
 
     def link(self, xp: se.Namespace, products: se.Array) -> se.Array:
         return products
 
-    def diagonal(self, left: NDArray[Any]) -> NDArray[Any]:
+    def diagonal(self, left: se.Floats) -> se.Floats:
         """``K(x, x)`` for each row."""
         return self.link(se.NUMPY, np.einsum("ij,ij->i", left, left).astype(np.float64))
 
-    def rounding(self, left: NDArray[Any]) -> float:
+    def rounding(self, left: se.Floats) -> float:
         """The typical error of a kernel value, in machine epsilons."""
         return float(self.diagonal(left).mean())
 
@@ -48,7 +46,7 @@ class Polynomial(Kernel):
     def left(self, xp: se.Namespace, x: se.Array) -> se.Array:
         return xp.concat([x * self.gamma**0.5, xp.ones_like(x[:, :1])], axis=1)
 
-    def right(self, left: NDArray[Any]) -> NDArray[Any]:
+    def right(self, left: se.Floats) -> se.Floats:
         right = left.copy()
         right[:, -1] = self.coef0
         return right
@@ -59,11 +57,11 @@ class Polynomial(Kernel):
             power = power * power * products if bit == "1" else power * power
         return power
 
-    def diagonal(self, left: NDArray[Any]) -> NDArray[Any]:
+    def diagonal(self, left: se.Floats) -> se.Floats:
         squares = np.einsum("ij,ij->i", left[:, :-1], left[:, :-1]).astype(np.float64)
         return self.link(se.NUMPY, squares + self.coef0)
 
-    def rounding(self, left: NDArray[Any]) -> float:
+    def rounding(self, left: se.Floats) -> float:
         return self.degree * float(np.abs(self.diagonal(left)).mean())
 
 
@@ -78,7 +76,7 @@ class Gaussian(Kernel):
         squares = xp.sum(scaled * scaled, axis=1, keepdims=True)
         return xp.concat([scaled, squares, xp.ones_like(squares)], axis=1)
 
-    def right(self, left: NDArray[Any]) -> NDArray[Any]:
+    def right(self, left: se.Floats) -> se.Floats:
         right = 2 * left
         right[:, -2], right[:, -1] = -1, -left[:, -2]
         return right
@@ -86,8 +84,8 @@ class Gaussian(Kernel):
     def link(self, xp: se.Namespace, products: se.Array) -> se.Array:
         return xp.exp(products)
 
-    def diagonal(self, left: NDArray[Any]) -> NDArray[Any]:
+    def diagonal(self, left: se.Floats) -> se.Floats:
         return np.ones(len(left))
 
-    def rounding(self, left: NDArray[Any]) -> float:
+    def rounding(self, left: se.Floats) -> float:
         return 1 + 2 * float(left[:, -2].mean())

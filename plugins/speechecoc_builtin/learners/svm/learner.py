@@ -1,10 +1,9 @@
 """The options of the exact SVM, and the steps from examples to a scorer."""
 
 import warnings
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat
 
 import speechecoc as se
@@ -52,14 +51,14 @@ class SVM(se.Learner):
     max_steps: Annotated[int, Field(ge=1, lt=2**63)] = 20_000_000
     """Solver steps for each column, after which it stops with a warning."""
 
-    def check(self, code: NDArray[Any]) -> None:
+    def check(self, code: se.CodeMatrix) -> None:
         # Options may have been set one by one, as scikit-learn's searches do.
         self.from_options(self.get_params())
         factors = np.asarray(self.class_weight)
         if factors.ndim and len(factors) != len(code):
             raise se.InputError(f"class_weight has {len(factors)} values for {len(code)} classes")
 
-    def memory_bytes(self, rows: int, features: int, code: NDArray[Any]) -> int:
+    def memory_bytes(self, rows: int, features: int, code: se.CodeMatrix) -> int:
         kernel_values = min(
             8 * rows**2, max(self._budget_bytes(rows), 8 * LEAST_CACHED_ROWS * rows)
         )
@@ -68,11 +67,11 @@ class SVM(se.Learner):
             kernel_values + rows * (SCRATCH_BYTES_PER_ROW + 24 * features) + 40 * coefficients
         )
 
-    def fit(self, examples: se.Examples, code: NDArray[Any], jobs: int) -> se.Scorer:
+    def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> se.Scorer:
         with se.single_threaded_blas():
             return self._fit(Rows.of(examples, jobs), code)
 
-    def _fit(self, rows: Rows, code: NDArray[Any]) -> se.Scorer:
+    def _fit(self, rows: Rows, code: se.CodeMatrix) -> se.Scorer:
         kernel = self.kernel_for(rows)
         solutions = self.solve(kernel, rows, code)
         if unfinished := sum(not each.converged for each in solutions):
@@ -108,7 +107,7 @@ class SVM(se.Learner):
             return Polynomial(centre, float(gamma), self.coef0, self.degree)
         return Gaussian(centre, float(gamma))
 
-    def solve(self, kernel: Kernel, rows: Rows, code: NDArray[Any]) -> list[Solution]:
+    def solve(self, kernel: Kernel, rows: Rows, code: se.CodeMatrix) -> list[Solution]:
         """The optimum of each column's dual."""
         costs = self.C * rows.weights * self._class_factors(rows, len(code))[rows.y]
         with np.errstate(over="ignore", invalid="ignore"):
@@ -140,7 +139,7 @@ class SVM(se.Learner):
     def _allowed_rounding(self) -> float:
         return ROUNDING_SHARE * min(self.tolerance, LIBSVM_TOLERANCE)
 
-    def _class_factors(self, rows: Rows, classes: int) -> NDArray[Any]:
+    def _class_factors(self, rows: Rows, classes: int) -> se.Floats:
         if self.class_weight is None:
             return np.ones(classes)
         if isinstance(self.class_weight, str):

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -23,12 +22,12 @@ class Rows:
     So the order of the examples does not matter, and a weight of two is exactly a repeated row.
     """
 
-    source: NDArray[Any]
+    source: se.Floats
     """The examples' features, which are not copied."""
-    order: NDArray[Any]
+    order: se.Ints
     """For each row, its index in ``source``."""
-    y: NDArray[Any]
-    weights: NDArray[Any]
+    y: se.Ints
+    weights: se.Floats
     jobs: int
 
     @classmethod
@@ -40,7 +39,7 @@ class Rows:
         weights = np.ones(len(y)) if examples.weights is None else examples.weights[order]
         every = cls(x, order, y, weights.astype(np.float64), jobs)
 
-        def changes(block: slice) -> NDArray[Any]:
+        def changes(block: slice) -> se.Bools:
             run = x[order[block.start : block.stop + 1]]
             return (run[1:] != run[:-1]).any(axis=1)
 
@@ -51,11 +50,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: slice | NDArray[Any]) -> NDArray[Any]:
+    def __getitem__(self, rows: slice | se.Ints) -> se.Floats:
         """Their features, in float64."""
         return self.source[self.order[rows]].astype(np.float64, copy=False)
 
-    def sample(self, count: int) -> NDArray[Any]:
+    def sample(self, count: int) -> se.Floats:
         """The features of about ``count`` evenly spaced rows."""
         return self[:: max(len(self) // count, 1)]
 
@@ -65,7 +64,7 @@ class Rows:
         blocks = [slice(first, first + step) for first in range(0, len(self), step)]
         return se.map_threads(function, blocks, self.jobs if len(blocks) > THREADED_BLOCKS else 1)
 
-    def mean(self, function: Callable[[NDArray[Any]], NDArray[Any]]) -> NDArray[Any]:
+    def mean(self, function: Callable[[se.Floats], se.Floats]) -> se.Floats:
         """The weighted mean over rows of ``function`` of the features."""
         shares = self.weights / self.weights.sum()
         return np.sum(self.map(lambda block: shares[block] @ function(self[block])), axis=0)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise, starmap
 from operator import add
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -27,8 +26,8 @@ class LinearScorer:
     """With the linear kernel, a column's support vectors add up to one."""
 
     kernel: Kernel
-    weights: NDArray[Any]
-    biases: NDArray[Any]
+    weights: se.Floats
+    biases: se.Floats
 
     @classmethod
     def of(cls, kernel: Kernel, rows: Rows, solutions: Sequence[Solution]) -> Self:
@@ -45,11 +44,11 @@ class KernelScorer:
     """Support vectors in groups, each with coefficients for just the columns that use it."""
 
     kernel: Kernel
-    groups: list[list[tuple[NDArray[Any], NDArray[Any]]]]
+    groups: list[list[tuple[se.Floats, se.Floats]]]
     """Each in pieces: ``kernel.right`` of some support vectors, and ``[vectors, its columns]``."""
-    terms: NDArray[Any]
+    terms: se.Ints
     """``[terms, columns]``: which of all groups' sums, side by side, add up to each column."""
-    biases: NDArray[Any]
+    biases: se.Floats
     precision: Literal["float64", "float32", "input"] = "float64"
     """Of the kernel values."""
     wide_sums: bool = False
@@ -75,20 +74,23 @@ class KernelScorer:
         terms = _terms(np.concatenate(served), len(solutions))
         if terms.min() < 0:
             blocks[-1] = np.pad(blocks[-1], ((0, 0), (0, 1)))
-        groups = []
+        groups: list[list[tuple[se.Floats, se.Floats]]] = []
         for members, block in zip(np.split(support, edges[1:-1]), blocks, strict=True):
             count = len(block) // PIECE_VECTORS + 1
             pieces = zip(np.array_split(members, count), np.array_split(block, count), strict=True)
             groups.append([(kernel.right(kernel.left(se.NUMPY, rows[i])), c) for i, c in pieces])
         return cls(kernel, groups, terms, np.array([each.bias for each in solutions]))
 
-    def narrowed(self, probe: NDArray[Any], error: float, always: bool) -> Self:
+    def narrowed(self, probe: se.Floats, error: float, always: bool) -> Self:
         """Use float32, ``always`` or for float32 input, if ``probe`` scores within ``error``."""
         exact = self.scores(se.NUMPY, probe)
-        for wide_sums, dtype in (False, np.float32), (True, np.float64):
+        for wide_sums in (False, True):
             with np.errstate(all="ignore"):
-                groups = [
-                    [(v.astype(np.float32), c.astype(dtype)) for v, c in group]
+                groups: list[list[tuple[se.Floats, se.Floats]]] = [
+                    [
+                        (v.astype(np.float32), c.astype(np.float64 if wide_sums else np.float32))
+                        for v, c in group
+                    ]
                     for group in self.groups
                 ]
                 single = replace(self, groups=groups, precision="float32", wide_sums=wide_sums)
@@ -107,7 +109,7 @@ class KernelScorer:
             # Only now, so that a large offset in float64 input costs no digits.
             left = xp.astype(left, xp.float32)
 
-        def share(vectors: NDArray[Any], coefficients: NDArray[Any]) -> se.Array:
+        def share(vectors: se.Floats, coefficients: se.Floats) -> se.Array:
             values = self.kernel.link(xp, xp.matmul(left, vectors.T))
             return weigh(xp.astype(values, xp.float64) if self.wide_sums else values, coefficients)
 
@@ -119,7 +121,7 @@ class KernelScorer:
         return xp.astype(total + xp.constant(self.biases, like=total), x.dtype)
 
 
-def _group_edges(classes: NDArray[Any], vector: NDArray[Any], columns: NDArray[Any]) -> list[int]:
+def _group_edges(classes: se.Ints, vector: se.Ints, columns: se.Ints) -> list[int]:
     """Where groups start and end. A class joins the one before unless that adds many zeros."""
     edges = [0, *(np.flatnonzero(np.diff(classes)) + 1).tolist(), len(classes)]
     entries = np.searchsorted(vector, edges)
@@ -135,7 +137,7 @@ def _group_edges(classes: NDArray[Any], vector: NDArray[Any], columns: NDArray[A
     return [*starts, len(classes)]
 
 
-def _terms(served: NDArray[Any], columns: int) -> NDArray[Any]:
+def _terms(served: se.Ints, columns: int) -> se.Ints:
     """Where each column appears in ``served``, filled up with -1: the place of a sum of zero."""
     order = np.argsort(served, kind="stable")
     ranks = np.arange(len(served)) - np.searchsorted(served[order], served[order])

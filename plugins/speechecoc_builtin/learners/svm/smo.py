@@ -8,7 +8,8 @@ row that can rise has a larger gradient than a row that can fall; the excess is 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+import speechecoc as se
 
 from ..compiling import compiler
 
@@ -31,12 +32,12 @@ _FLAT = 1e-12
 # Too brief to be worth handing over the GIL.
 @compiler()
 def start(
-    members: NDArray[Any],
-    sides: NDArray[Any],
-    y: NDArray[Any],
-    costs: NDArray[Any],
-    diagonal: NDArray[Any],
-) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]:
+    members: se.Ints,
+    sides: se.Floats,
+    y: se.Ints,
+    costs: se.Floats,
+    diagonal: se.Floats,
+) -> tuple[se.Floats, se.Ints, se.Ints, se.Ints]:
     """The state at ``beta = 0``, the marks of the working rows, and two lists to fill."""
     count = len(members)
     state, lists = np.empty((5, count)), np.empty((3, count), np.int64)
@@ -51,15 +52,15 @@ def start(
 
 @compiled
 def advance(
-    state: NDArray[Any],
-    marks: NDArray[Any],
-    working: NDArray[Any],
-    missing: NDArray[Any],
-    values: NDArray[Any],
-    slots: NDArray[Any],
-    places: NDArray[Any],
-    spans: NDArray[Any],
-    clock: NDArray[Any],
+    state: se.Floats,
+    marks: se.Ints,
+    working: se.Ints,
+    missing: se.Ints,
+    values: se.Floats,
+    slots: se.Ints,
+    places: se.Ints,
+    spans: se.Ints,
+    clock: se.Ints,
     short: bool,
     tolerance: float,
     size: int,
@@ -101,7 +102,7 @@ def advance(
 
 
 @compiled
-def _keep_free_rows(state: NDArray[Any], working: NDArray[Any], marks: NDArray[Any]) -> None:
+def _keep_free_rows(state: se.Floats, working: se.Ints, marks: se.Ints) -> None:
     """Leave the working rows that are off their bounds marked, with their age. The old go first."""
     kept = 0
     for row in working:
@@ -118,7 +119,7 @@ def _keep_free_rows(state: NDArray[Any], working: NDArray[Any], marks: NDArray[A
 
 
 @compiled
-def _claim_slot(row: int, slots: NDArray[Any], marks: NDArray[Any], clock: NDArray[Any]) -> None:
+def _claim_slot(row: int, slots: se.Ints, marks: se.Ints, clock: se.Ints) -> None:
     """Give ``row`` the slot that was filled longest ago, unless a working row has it."""
     while True:
         slot = clock[-1] = (clock[-1] + 1) % (len(clock) - 1)
@@ -131,7 +132,7 @@ def _claim_slot(row: int, slots: NDArray[Any], marks: NDArray[Any], clock: NDArr
 
 
 @compiled
-def _bias(state: NDArray[Any], middle: float) -> float:
+def _bias(state: se.Floats, middle: float) -> float:
     """The mean gradient of the free rows, or without any the ``middle`` of the gap."""
     total, free = 0.0, 0
     for row in range(state.shape[1]):
@@ -153,12 +154,12 @@ def _key(value: float, place: int) -> int:
 
 @compiled
 def _mark_steepest(
-    gradient: NDArray[Any],
-    beta: NDArray[Any],
-    bound: NDArray[Any],
+    gradient: se.Floats,
+    beta: se.Floats,
+    bound: se.Floats,
     sign: float,
     count: int,
-    marks: NDArray[Any],
+    marks: se.Ints,
 ) -> float:
     """Mark the ``count`` unmarked rows that gain most by moving towards ``bound``.
 
@@ -193,10 +194,10 @@ def _mark_steepest(
 
 @compiled
 def _take_steps(
-    part: NDArray[Any],
-    values: NDArray[Any],
-    slots: NDArray[Any],
-    places: NDArray[Any],
+    part: se.Floats,
+    values: se.Floats,
+    slots: se.Ints,
+    places: se.Ints,
     goal: float,
     most_steps: int,
 ) -> int:
@@ -243,7 +244,7 @@ def _take_steps(
 
 
 @compiled
-def _gather(source: NDArray[Any], places: NDArray[Any], target: NDArray[Any]) -> int:
+def _gather(source: se.Floats, places: se.Ints, target: se.Floats) -> int:
     for t in range(len(places)):
         target[t] = source[np.uint64(places[t])]
     return 1
@@ -251,11 +252,11 @@ def _gather(source: NDArray[Any], places: NDArray[Any], target: NDArray[Any]) ->
 
 @compiled
 def _subtract_rows(
-    gradient: NDArray[Any],
-    values: NDArray[Any],
-    slots: NDArray[Any],
-    changes: NDArray[Any],
-    spans: NDArray[Any],
+    gradient: se.Floats,
+    values: se.Floats,
+    slots: se.Ints,
+    changes: se.Floats,
+    spans: se.Ints,
 ) -> None:
     """``gradient -= changes @ values[slots]`` within ``spans``, four rows at a time."""
     for k in range(0, len(changes), 4):
@@ -273,12 +274,12 @@ def _subtract_rows(
 
 @compiled
 def _improve(
-    state: NDArray[Any],
-    working: NDArray[Any],
-    values: NDArray[Any],
-    slots: NDArray[Any],
-    places: NDArray[Any],
-    spans: NDArray[Any],
+    state: se.Floats,
+    working: se.Ints,
+    values: se.Floats,
+    slots: se.Ints,
+    places: se.Ints,
+    spans: se.Ints,
     goal: float,
     most_steps: int,
 ) -> int:

@@ -7,9 +7,8 @@ until the round ends, so convergence is always judged on every row.
 
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any
 
-from numpy.typing import NDArray
+import speechecoc as se
 
 from .gram import SHORT_COLUMN_ROWS, KernelRows
 
@@ -18,17 +17,17 @@ from .gram import SHORT_COLUMN_ROWS, KernelRows
 class Solution:
     """The score of ``x`` is ``bias`` plus the sum of ``beta * K(x, support vector)``."""
 
-    support: NDArray[Any]
+    support: se.Ints
     """Indices of training rows, ascending."""
-    beta: NDArray[Any]
+    beta: se.Floats
     bias: float
     converged: bool
 
 
 def solve(
     matrix: KernelRows,
-    sides: NDArray[Any],
-    problem: tuple[NDArray[Any], NDArray[Any], NDArray[Any]],
+    sides: se.Floats,
+    problem: tuple[se.Ints, se.Floats, se.Floats],
     tolerance: float,
     most_steps: int,
 ) -> Solution:
@@ -38,11 +37,11 @@ def solve(
     members = matrix.members
     short = len(members) <= SHORT_COLUMN_ROWS
     lists = state, _, _, missing = smo.start(members, sides, *problem)
-    kernel = matrix.values, matrix.slots, matrix.places, matrix.spans, matrix.clock
+    arrays = *lists, matrix.values, matrix.slots, matrix.places, matrix.spans, matrix.clock
     size, gap, steps_left = 0, 0.0, most_steps
     while True:
         absent, size, gap, steps_left, bias = smo.advance(
-            *lists, *kernel, short, tolerance, size, gap, steps_left
+            *arrays, short, tolerance, size, gap, steps_left
         )
         if not absent:
             break

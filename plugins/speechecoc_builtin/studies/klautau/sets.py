@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import speechecoc as se
 
@@ -81,8 +80,8 @@ class Task:
     path: Path
     table: se.Table
     classes: list[str]
-    y: NDArray[Any]
-    train: NDArray[Any]
+    y: se.Ints
+    train: se.Bools
     """``[n]`` booleans; the other rows are for testing."""
 
 
