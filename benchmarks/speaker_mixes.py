@@ -29,14 +29,14 @@ def mix_rows(experiment: Any) -> Iterator[list[object]]:
     dataset, recipe, splits = experiment.dataset, experiment.recipe, experiment.splits
     x, y, voices = dataset.examples.x, dataset.examples.y, dataset.examples.voices
     folds = []
-    for fold in range(len(splits.names)):
-        train = dataset.examples.take(splits.train(fold))
-        trained = Trained.fit(recipe, recipe.code[0], train, dataset.classes, jobs=1)
+    for cell in splits.cells:
+        train = dataset.examples.take(splits.train(cell))
+        trained = Trained.fit(recipe, recipe.code[0], train, dataset.rows.classes, jobs=1)
         script = scripts.classifier(3).fit(scripts.z_scores(train.x, train.voices), train.y)
-        test = np.flatnonzero(splits.fold[: dataset.recorded] == fold)
+        test = splits.test(cell)
         folds.append((test, trained.pipeline(recipe.decoder[0], calibrate=False), script))
     for name, mix in MIXES.items():
-        repeats = np.array([mix.split().count(label) for label in dataset.classes])
+        repeats = np.array([mix.split().count(label) for label in dataset.rows.classes])
         outcomes = []
         for test, pipeline, script in folds:
             rows = np.repeat(test, repeats[y[test]])

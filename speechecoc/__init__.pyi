@@ -4,6 +4,7 @@ from .base.arrays import Bools as Bools
 from .base.arrays import CodeMatrix as CodeMatrix
 from .base.arrays import Floats as Floats
 from .base.arrays import Ints as Ints
+from .base.columns import write_csv as write_csv
 from .base.errors import InputError as InputError
 from .base.errors import did_you_mean as did_you_mean
 from .base.groups import group_means as group_means
@@ -32,8 +33,7 @@ from .ecoc.matrix import is_all_pairs as is_all_pairs
 from .ecoc.matrix import is_one_vs_all as is_one_vs_all
 from .ecoc.matrix import two_sided as two_sided
 from .ecoc.training import inner_splits as inner_splits
-from .experiment.result import Experiment as Experiment
-from .experiment.result import Result as Result
+from .evaluation.evaluating import evaluate as evaluate
 from .experiment.running import run as run
 from .features.chain import fit_chain as fit_chain
 from .features.pooled import Pooled as Pooled
@@ -47,6 +47,8 @@ from .host.hookspecs import Register as Register
 from .host.hookspecs import hookimpl as hookimpl
 from .host.local import load_plugin as load_plugin
 from .host.plugin import Plugin as Plugin
+from .host.protocols import Augmented as Augmented
+from .host.protocols import Augmenter as Augmenter
 from .host.protocols import Code as Code
 from .host.protocols import Decoder as Decoder
 from .host.protocols import EstimatorLearner as EstimatorLearner
@@ -57,6 +59,7 @@ from .host.protocols import FrameTransform as FrameTransform
 from .host.protocols import Learner as Learner
 from .host.protocols import Mapping as Mapping
 from .host.protocols import Pooling as Pooling
+from .host.protocols import Predictions as Predictions
 from .host.protocols import Reader as Reader
 from .host.protocols import RowTransform as RowTransform
 from .host.protocols import Scorer as Scorer
@@ -68,6 +71,7 @@ from .host.protocols import StudyResult as StudyResult
 from .host.protocols import Timing as Timing
 from .host.protocols import Transform as Transform
 from .host.protocols import UtteranceExtractor as UtteranceExtractor
+from .host.protocols import Writer as Writer
 from .host.records import Corpus as Corpus
 from .host.records import Interval as Interval
 from .host.records import Recording as Recording
@@ -80,6 +84,7 @@ from .host.registry import make as make
 from .measurement.measuring import measure as measure
 from .measurement.result import Measurements as Measurements
 from .prediction.predicting import predict as predict
+from .report.result import Result as Result
 from .report.vowel_chart import COLOURS as COLOURS
 from .report.vowel_chart import draw_vowel_chart as draw_vowel_chart
 from .runtime import Model as Model

@@ -5,25 +5,23 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .base.arrays import Bools, Floats, Ints
 from .base.errors import InputError, did_you_mean
 from .base.groups import members
 from .ecoc.matrix import build_code
-from .ecoc.model import Columns, Model
-from .ecoc.training import score_rows
+from .ecoc.model import Columns, Model, check_decoder
+from .ecoc.training import check_memory, score_rows
 from .features.chain import fit_chain
 from .host.examples import Examples, LazyRows
 from .host.protocols import (
     Code,
     Decoder,
-    Learner,
     Mapping,
     RowTransform,
     SpeakerMapping,
     SpeakerTransform,
 )
-from .host.registry import registry
 from .recipe.schema import Recipe
 from .xp import NUMPY, Array, Namespace, NumpyNamespace
 
@@ -53,7 +51,7 @@ class Preparation:
         speaker = None
         if split < len(steps):
             speaker = rows[split].fit(examples)
-            x, accepted = normalise_speakers(speaker, examples.x, examples.voices)
+            x, accepted = normalise_speakers(speaker, np.asarray(examples.x), examples.voices)
             if not accepted.any():
                 raise InputError(
                     "no speaker has enough tokens, of enough classes, to be normalised"
@@ -68,15 +66,17 @@ class Preparation:
             x = self.speaker.apply(xp, x, statistics)
         return self.after.apply(xp, x)
 
-    def rows(self, x: Any, voices: Any) -> tuple[LazyRows, Any]:
+    def rows(self, x: Floats | LazyRows, voices: Ints | None) -> tuple[LazyRows, Bools]:
         """The transformed rows of any speakers, and which of them could be normalised."""
         if self.speaker is None:
-            return LazyRows(lambda rows: self.apply(NUMPY, x[rows]), len(x)), True
-        normal, accepted = normalise_speakers(self.speaker, self.before.apply(NUMPY, x), voices)
+            return LazyRows(lambda rows: self.apply(NUMPY, x[rows]), len(x)), np.ones(len(x), bool)
+        normal, accepted = normalise_speakers(
+            self.speaker, self.before.apply(NUMPY, np.asarray(x)), voices
+        )
         return LazyRows(lambda rows: self.after.apply(NUMPY, normal[rows]), len(x)), accepted
 
 
-def speaker_statistics(mapping: SpeakerMapping, x: NDArray[Any]) -> NDArray[Any]:
+def speaker_statistics(mapping: SpeakerMapping, x: Floats) -> Floats:
     statistics = np.zeros(mapping.size, np.float32)
     for _ in range(mapping.passes):
         terms = mapping.terms(NUMPY, x, statistics)
@@ -85,9 +85,10 @@ def speaker_statistics(mapping: SpeakerMapping, x: NDArray[Any]) -> NDArray[Any]
 
 
 def normalise_speakers(
-    mapping: SpeakerMapping, x: NDArray[Any], voices: Any
-) -> tuple[NDArray[Any], NDArray[Any]]:
+    mapping: SpeakerMapping, x: Floats, voices: Ints | None
+) -> tuple[Floats, Bools]:
     """Each row normalised by its own speaker's rows, and whether those were enough."""
+    assert voices is not None
     speakers, parts, accepted = members(voices), [], np.empty(len(x), bool)
     for rows in speakers:
         statistics = speaker_statistics(mapping, x[rows])
@@ -101,27 +102,31 @@ class Pipeline:
     preparation: Preparation
     model: Model
     classes: list[str]
-    indices: NDArray[Any]
+    indices: Ints
     """Where ``classes`` are among the corpus's, some of which training may have lacked."""
-    priors: NDArray[Any]
+    priors: Floats
     """The class frequencies that the probabilities assume."""
 
     def decide(self, xp: Namespace, x: Array, statistics: Array = None) -> tuple[Array, Array]:
         """One block of features to labels and log probabilities."""
         return self.model.decide(xp, self.preparation.apply(xp, x, statistics))
 
+    def transformed(self, x: Floats) -> Floats:
+        """What the learner sees of these rows, taken as one speaker's."""
+        return np.asarray(self.preparation.rows(x, np.zeros(len(x), np.int64))[0])
+
     def predict(
-        self, x: Any, voices: NDArray[Any] | None, classes: int, jobs: int
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        self, x: Floats | LazyRows, voices: Ints | None, classes: int, jobs: int
+    ) -> tuple[Ints, Floats]:
         """Labels ``[n]`` and probabilities ``[n, classes]``, in the corpus's numbering."""
         xp = NumpyNamespace(jobs)
-        x, accepted = self.preparation.rows(x, voices)
-        label, scores = xp.map_blocks(lambda block: self.model.decide(xp, block), x)
+        rows, accepted = self.preparation.rows(x, voices)
+        label, scores = xp.map_blocks(lambda block: self.model.decide(xp, block), rows)
         probabilities = np.zeros((len(label), classes), np.float32)
         probabilities[:, self.indices] = np.exp(scores)
         return np.where(accepted, self.indices[label], REFUSED), probabilities
 
-    def column_errors(self, examples: Examples) -> NDArray[Any]:
+    def column_errors(self, examples: Examples) -> Floats:
         """Each binary classifier's error rate on the examples of its own classes."""
         known = examples.take(np.flatnonzero(np.isin(examples.y, self.indices)))
         sides = self.model.code[np.searchsorted(self.indices, known.y)]
@@ -139,9 +144,9 @@ class Trained:
     preparation: Preparation
     columns: Columns
     classes: list[str]
-    indices: NDArray[Any]
-    priors: NDArray[Any] | None
-    costs: NDArray[Any] | None
+    indices: Ints
+    priors: Floats | None
+    costs: Floats | None
 
     @classmethod
     def fit(
@@ -152,11 +157,11 @@ class Trained:
         examples, names = replace(examples, y=y), [classes[index] for index in indices]
         matrix = build_code(code, names, examples)
         for decoder in recipe.decoder:
-            decoder.check(matrix)
-        has_gaps = recipe.task == "table" and np.isnan(examples.x).any()
+            check_decoder(recipe.learner, decoder, matrix)
+        has_gaps = isinstance(examples.x, np.ndarray) and np.isnan(examples.x).any()
         if has_gaps and not recipe.learner.handles_missing:
             raise InputError("some values are missing: add [transforms.impute] to the recipe")
-        _check_memory(recipe.learner, examples, matrix)
+        check_memory(recipe.learner, examples, matrix)
         priors, costs = _priors_and_costs(recipe, classes, names)
         columns = Columns.fit(recipe.learner, examples, matrix, jobs)
         return cls(preparation, columns, names, indices, priors, costs)
@@ -168,8 +173,19 @@ class Trained:
         shares = np.bincount(self.columns.examples.y) if priors is None else priors
         return Pipeline(self.preparation, model, self.classes, self.indices, shares / shares.sum())
 
+    def can_borrow(self, other: Pipeline) -> bool:
+        """Whether the calibration of this pipeline, trained on most of the same data, will do."""
+        return self.priors is None and self.costs is None and self.classes == other.classes
 
-def _priors_and_costs(recipe: Recipe, known: Sequence[str], classes: list[str]) -> tuple[Any, Any]:
+    def calibrated_like(self, other: Pipeline, decoder: Decoder) -> Pipeline:
+        """This spares the fits on held-out parts that a calibration of its own would need."""
+        own = self.pipeline(decoder, calibrate=False)
+        return replace(own, model=replace(own.model, calibration=other.model.calibration))
+
+
+def _priors_and_costs(
+    recipe: Recipe, known: Sequence[str], classes: list[str]
+) -> tuple[Floats | None, Floats | None]:
     """The recipe's tables as arrays over ``classes``. A cost that is not given is 1, or 0."""
     given = dict.fromkeys(known, 1.0) if recipe.priors == "uniform" else recipe.priors
     table = recipe.costs
@@ -190,21 +206,3 @@ def _priors_and_costs(recipe: Recipe, known: Sequence[str], classes: list[str]) 
     return priors, np.array(
         [[table.get(a, {}).get(b, a != b) for b in classes] for a in classes], float
     )
-
-
-def _check_memory(learner: Learner, examples: Examples, code: NDArray[Any]) -> None:
-    import psutil
-
-    rows, features = examples.x.shape
-    # The whole matrix, and a fold's copy of it.
-    needed = learner.memory_bytes(rows, features, code) + 8 * rows * features * (
-        not learner.large_scale
-    )
-    if needed > (available := psutil.virtual_memory().available):
-        learners = [entry for entry in registry().entries() if entry.kind == "learner"]
-        fitting = [entry.name for entry in learners if getattr(entry.load(), "large_scale", False)]
-        raise InputError(
-            f"training on {rows:,} rows of {features} features needs about {needed / 1e9:.1f} GB, "
-            f"and {available / 1e9:.1f} GB are free. These learners read rows as they go: "
-            f"{', '.join(fitting)}. Try --set learner={fitting[0]}"
-        )

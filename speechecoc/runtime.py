@@ -14,11 +14,19 @@ import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
-FORMAT = 1
+FORMAT = 2
 """The newest model format that this file reads."""
 
 # Resampling and lossy codecs overshoot 1 a little; the int16 scale reaches 32,767.
 LOUDEST_SAMPLE = 8.0
+
+# The metadata of each task that is a whole number, and its least value.
+WHOLE_NUMBERS = {
+    "table": {},
+    "segments": {"sample_rate": 1, "context_samples": 0},
+    "frames": {"sample_rate": 1, "window_samples": 1, "hop_samples": 1}
+    | {"left_context_frames": 0, "look_ahead_frames": 0},
+}
 
 Outputs = dict[str, NDArray[Any]]
 
@@ -51,9 +59,16 @@ class Model:
                 f"{name} has format {self.metadata['format']}, and this speechecoc reads up to "
                 f"{FORMAT}: upgrade it"
             )
+        self._outputs = [output.name for output in self.session.get_outputs()]
+        try:
+            self._check_metadata()
+        except (KeyError, TypeError, ValueError) as error:
+            what = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ModelError(
+                f"{name} is damaged: its metadata does not fit its graph: {what}"
+            ) from None
         self.labels: list[str] = self.metadata["labels"]
         self.rate: int = self.metadata["sample_rate"]
-        self._outputs = [output.name for output in self.session.get_outputs()]
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> Outputs:
         """The graph's outputs for exactly these inputs."""
@@ -120,17 +135,55 @@ class Model:
         self._require("frames")
         if not self.metadata["streams"]:
             raise ModelError(
-                "this model normalises over the whole utterance, so it cannot stream; "
+                "this model needs the whole utterance, so it cannot stream; "
                 "train one with the phone-frames-streaming recipe"
             )
         return Stream(self, rate)
 
     def require_band(self, rate: int) -> None:
-        if rate < self.rate:
+        heard = min(self.rate, 2 * self.metadata.get("band_hz", self.rate))
+        if rate < heard:
             raise ModelError(
-                f"sampled at {rate} Hz, so the band from {rate // 2} to {self.rate // 2} Hz that "
+                f"sampled at {rate} Hz, so the band from {rate // 2} to {heard / 2:.0f} Hz that "
                 f"the model uses is missing; train with --set sample_rate={rate}"
             )
+
+    def _check_metadata(self) -> None:
+        facts, session = self.metadata, self.session
+        shapes = {each.name: each.shape for each in session.get_inputs() + session.get_outputs()}
+        task = "table" if "features" in shapes else "segments" if "segments" in shapes else "frames"
+        classes = shapes["probabilities"][1]
+        labels = facts["labels"]
+        fits = {
+            "task": facts["task"] == task,
+            "labels": len({each for each in labels if isinstance(each, str)})
+            == len(labels)
+            == classes,
+            "priors": np.shape(facts["priors"]) == (classes,),
+            "label_rules": isinstance(facts["label_rules"], dict),
+            "speaker": "speaker" in facts and facts["speaker"]["passes"] > 0,
+        }
+        fits["speaker"] = shapes.get("speaker") == (
+            [facts["speaker"]["size"]] if fits["speaker"] else None
+        )
+        for key, least in WHOLE_NUMBERS[task].items():
+            fits[key] = isinstance(facts[key], int) and facts[key] >= least
+        if task == "table":
+            fits["columns"] = len(facts["columns"]) == shapes["features"][1]
+            fits["categories"] = set(facts["categories"]) <= set(facts["columns"])
+        if task == "frames":
+            fits["log_transitions"] = np.shape(facts["log_transitions"]) == (classes, classes)
+            fits["acoustic_scale"] = facts["acoustic_scale"] > 0
+            fits["hop_samples and window_samples"] = all(fits.values()) and self._frames_fit()
+        if wrong := [key for key, fit in fits.items() if not fit]:
+            raise ValueError(f"see {wrong[0]}")
+
+    def _frames_fit(self) -> bool:
+        """Whether the graph's second and third frames come with the samples that they should."""
+        size, hop = self.metadata["window_samples"], self.metadata["hop_samples"]
+        lengths = [size + hop - 1, size + hop, size + 2 * hop - 1, size + 2 * hop]
+        silences = (np.zeros(length, np.float32) for length in lengths)
+        return [len(self.run({"audio": each})["label"]) for each in silences] == [1, 2, 2, 3]
 
     def _require(self, task: str) -> None:
         if self.metadata["task"] != task:

@@ -13,6 +13,7 @@ import typer
 from ..base.errors import InputError
 from ..base.text import encodable
 from .cache import cache
+from .evaluate import evaluate
 from .inspect import inspect
 from .measure import measure
 from .plugins import plugins
@@ -29,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, predict, measure, inspect, recipes, plugins, cache):
+for command in (run, predict, evaluate, measure, inspect, recipes, plugins, cache):
     app.command()(command)
 
 

@@ -30,7 +30,7 @@ def inspect(
 ) -> None:
     """Show a corpus's speakers, labels, durations, rates and problems, or a model's metadata."""
     if path.suffix.lower() == ".onnx":
-        from ..prediction.sessions import open_model
+        from ..tasks.sessions import open_model
 
         summary = dict(open_model(path).metadata)
     else:

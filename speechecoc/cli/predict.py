@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from .options import Jobs, Overwrite, PluginFiles, ReaderName, ReaderSettings, reader_options
+from .options import (
+    Jobs,
+    Map,
+    Overwrite,
+    PluginFiles,
+    ReaderName,
+    ReaderSettings,
+    Select,
+    parse_map,
+    parse_selection,
+    reader_options,
+)
 from .printing import print_skipped
 
 
@@ -17,6 +28,8 @@ def predict(
         Path | None,
         typer.Option(help="A .csv, .TextGrid, .ctm or .ark file.", show_default="CSV, printed"),
     ] = None,
+    select: Select = None,
+    mapping: Map = None,
     reader: ReaderName = None,
     settings: ReaderSettings = None,
     jobs: Jobs = None,
@@ -31,6 +44,8 @@ def predict(
         model,
         inputs,
         out,
+        select=select and parse_selection(select),
+        map=parse_map(mapping),
         reader=name,
         options=options,
         jobs=jobs,

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from ..base.errors import InputError
-from ..features.cache import cache_folder
+from ..base.places import cache_folder
 
 TIMEOUT_SECONDS = 30
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,24 +11,27 @@ import joblib
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.outputs import refuse_existing
-from ..features.cache import cache_folder
+from ..base.places import cache_folder
+from ..base.staging import Staging
+from ..host.description import files_named, plugins_in
 from ..host.parallel import cluster, job_count
-from ..host.protocols import FrameTransform
-from ..host.records import Corpus, Table
-from ..recipe.loading import load_recipe
-from ..recipe.schema import Recipe
-from .dataset import Dataset
-from .evaluation import evaluate
+from ..host.registry import registry
+from ..recipe.loading import Variant, load_recipe
+from ..recipe.schema import BaseRecipe, Recipe, StudyRecipe
+from ..report.result import RUN_FILES, Result, save_result
+from ..tasks.dataset import Dataset
+from ..tasks.named import TASKS
 from .exporting import export_obstacle
-from .frame_source import frame_dataset
-from .metrics import compute_metrics, plugins_used
-from .result import Experiment, Result, StudyOutcome, refuse_used_folder
+from .findings import run_metrics, tested_rows
+from .fitting import Trainer
+from .provenance import plugins_used
+from .result import Experiment, StudyOutcome
 from .search import Candidate
-from .sources import read_source, segment_dataset, table_dataset
 from .splits import make_splits
 
 log = logging.getLogger("speechecoc")
+
+GENERATED = "synthetic"
 
 
 def run(
@@ -39,49 +43,136 @@ def run(
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Any:
-    """Train and evaluate a recipe. Returns an ``Experiment``, or for a study a ``Result``.
+) -> Result:
+    """Train and test a recipe.
 
     ``recipe`` is a shipped name or a TOML file. ``settings`` override its dotted keys, and may be
     plugin objects. Files are written only if ``out`` is given. ``scheduler`` is the address of a
     Dask cluster whose workers see the same files.
     """
-    folder = None if out is None else Path(out)
-    options, variants = load_recipe(recipe, settings)
-    if folder is not None:
-        refuse_used_folder(folder, overwrite)
-    path = _corpus_path(options, data, folder, overwrite)
-    if path is not None and scheduler is not None:
-        path = path.absolute()  # A cluster's workers have their own working folders.
-    result: Result
-    with cluster(scheduler):
-        if options.study is not None:
-            study = options.study.run(path, job_count(jobs))
-            metrics = study.metrics | {"plugins": plugins_used(options)}
-            result = StudyOutcome(study.title, options, metrics, study)
-        elif path is None:
-            raise InputError(f"{recipe} needs a corpus: pass --data PATH")
-        else:
-            title = f"{Path(recipe).stem} on {path.name}"
-            result = _experiment(
-                title, options, variants, path, job_count(jobs), folder is not None
-            )
-    if folder is not None:
-        result.save(folder, overwrite=True)
-    return result
+    plan = Run(recipe, data, settings, jobs, scheduler)
+    return plan.unsaved() if out is None else plan.saved(Path(out), overwrite)
 
 
-def _corpus_path(
-    recipe: Recipe, data: str | PathLike[str] | None, out: Path | None, overwrite: bool
-) -> Path | None:
-    corpus = recipe.corpus
-    if corpus.reader is not None and corpus.reader.generates:
-        if data is not None:
+class Run:
+    """A recipe that has been checked, and can be carried out."""
+
+    def __init__(
+        self,
+        recipe: str | PathLike[str],
+        data: str | PathLike[str] | None,
+        settings: Mapping[str, Any] | None,
+        jobs: int | None,
+        scheduler: str | None,
+    ) -> None:
+        self.recipe, self._variants = load_recipe(recipe, settings)
+        self._name, self._jobs, self._scheduler = Path(recipe).stem, job_count(jobs), scheduler
+        reader = self.recipe.corpus.reader
+        self._generates = reader is not None and reader.generates
+        if self._generates and data is not None:
             raise InputError("this recipe makes its own data; for a corpus, run 'vowels' instead")
-        if out is None:
-            return cache_folder() / "generated" / joblib.hash(corpus.reader) / "synthetic"
-        refuse_existing([out / "synthetic"], overwrite)
-        return out / "synthetic"
+        self._path = _corpus_path(self.recipe, data)
+        if self._path is None and not self._generates and isinstance(self.recipe, Recipe):
+            raise InputError(f"{recipe} needs a corpus: pass --data PATH")
+        named = [
+            file
+            for plugin in plugins_in(self.recipe)
+            for file in files_named(plugin, folders=False)
+        ]
+        self._inputs = [Path(recipe), *filter(None, [self._path]), *registry().files, *named]
+
+    def unsaved(self) -> Result:
+        generated = cache_folder() / "generated" / joblib.hash(self.recipe.corpus.reader)
+        return self._carry_out(generated / GENERATED if self._generates else self._path, None)
+
+    def saved(self, out: Path | None, overwrite: bool) -> Result:
+        """Without ``out``, in a new folder of ``runs``."""
+
+        def make(staging: Staging) -> Result:
+            return self._carry_out(
+                staging.folder / GENERATED if self._generates else self._path, staging
+            )
+
+        folders = [GENERATED] if self._generates else []
+        return save_result(
+            make,
+            out,
+            name=self._name,
+            files=RUN_FILES,
+            folders=folders,
+            inputs=self._inputs,
+            overwrite=overwrite,
+        )
+
+    def _carry_out(self, path: Path | None, staging: Staging | None) -> Result:
+        if path is not None and self._scheduler is not None:
+            path = path.absolute()  # A cluster's workers have their own working folders.
+        with cluster(self._scheduler):
+            if isinstance(self.recipe, StudyRecipe):
+                study = self.recipe.study.run(path, self._jobs)
+                metrics = study.metrics | {"plugins": plugins_used(self.recipe)}
+                return StudyOutcome(
+                    title=study.title,
+                    metrics=metrics,
+                    inputs=self._inputs,
+                    recipe=self.recipe,
+                    study=study,
+                )
+            assert isinstance(self.recipe, Recipe) and path is not None
+            return self._experiment(self.recipe, path, staging)
+
+    def _experiment(self, recipe: Recipe, path: Path, staging: Staging | None) -> Experiment:
+        obstacle = next(filter(None, (export_obstacle(each) for _, each in self._variants)), None)
+        if obstacle and staging is not None:
+            log.warning("There will be no model file: %s", obstacle)
+        task = TASKS[recipe.task]
+        source = task.read_for_training(path, recipe.corpus.reader)
+        inputs = [] if self._generates else task.files(source)
+        if staging is not None:
+            staging.add_inputs(inputs)
+        try:
+            datasets = _datasets(
+                self._variants, lambda each: task.dataset(each, source, self._jobs)
+            )
+            splits = make_splits(datasets[0], recipe.evaluation)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        rows, features = datasets[0].rows, datasets[0].examples.x.shape[1]
+        log.info(
+            "%s rows of %d features in %d classes; testing on %s.",
+            *(f"{len(rows):,}", features, len(rows.classes), splits.method),
+        )
+        candidates = [
+            Candidate(settings, variant, replace(own.examples, texts=splits.texts))
+            for (settings, variant), own in zip(self._variants, datasets, strict=True)
+        ]
+        on_disk = any(dataset.on_disk for dataset in datasets)
+        evaluation = Trainer(candidates, splits, rows.classes, self._jobs).evaluate(on_disk)
+        if not len(evaluation.rows):
+            raise InputError(
+                "no test speaker has enough tokens, of enough classes, to be normalised"
+            )
+        dataset = datasets[evaluation.final.candidate]
+        tested = tested_rows(dataset, splits, evaluation)
+        metrics = run_metrics(recipe, dataset, splits, evaluation, tested)
+        if obstacle:
+            metrics["notes"].append(f"There is no model file: {obstacle}")
+        return Experiment(
+            title=f"{self._name} on {path.name}",
+            metrics=metrics,
+            inputs=self._inputs + inputs,
+            tested=tested,
+            jobs=self._jobs,
+            recipe=recipe,
+            dataset=dataset,
+            splits=splits,
+            evaluation=evaluation,
+            export_obstacle=obstacle,
+        )
+
+
+def _corpus_path(recipe: BaseRecipe, data: str | PathLike[str] | None) -> Path | None:
+    corpus = recipe.corpus
     if data is not None:
         corpus.path, corpus.url, corpus.sha256 = Path(data), None, None
     if corpus.path is not None:
@@ -94,66 +185,14 @@ def _corpus_path(
     return None
 
 
-def _experiment(
-    title: str,
-    recipe: Recipe,
-    variants: list[tuple[dict[str, Any], Recipe]],
-    path: Path,
-    jobs: int,
-    saving: bool,
-) -> Experiment:
-    obstacle = next(filter(None, (export_obstacle(variant) for _, variant in variants)), None)
-    if obstacle and saving:
-        log.warning("There will be no model file: %s", obstacle)
-    source = read_source(recipe, path)
-    build = _datasets(source, path, jobs)
-    datasets = [build(variant) for _, variant in variants]
-    dataset = datasets[0]
-    if not all(np.array_equal(other.item, dataset.item) for other in datasets):
+def _datasets(variants: list[Variant], build: Callable[[Recipe], Dataset]) -> list[Dataset]:
+    """One for each variant, built once for each distinct front end."""
+    fronts: list[object] = []
+    built: list[Dataset] = []
+    for _, variant in variants:
+        if variant.front_end not in fronts:
+            fronts.append(variant.front_end)
+            built.append(build(variant))
+    if not all(np.array_equal(other.item, built[0].item) for other in built):
         raise InputError("the searched features are not defined on the same segments")
-    splits = make_splits(dataset, recipe.evaluation)
-    log.info(
-        "%s rows of %d features in %d classes; testing on %s.",
-        f"{dataset.recorded:,}",
-        dataset.examples.x.shape[1],
-        len(dataset.classes),
-        splits.method,
-    )
-    candidates = [
-        Candidate(settings, variant, own.examples)
-        for (settings, variant), own in zip(variants, datasets, strict=True)
-    ]
-    evaluation = evaluate(candidates, splits, dataset.classes, jobs)
-    if not len(evaluation.rows):
-        raise InputError("no test speaker has enough tokens, of enough classes, to be normalised")
-    dataset = datasets[evaluation.final.candidate]
-    metrics = compute_metrics(recipe, dataset, splits, evaluation)
-    if obstacle:
-        metrics["notes"].append(f"There is no model file: {obstacle}")
-    return Experiment(title, recipe, metrics, dataset, splits, evaluation, obstacle, jobs)
-
-
-def _datasets(source: Corpus | Table, path: Path, jobs: int) -> Callable[[Recipe], Dataset]:
-    """A function that builds a recipe's dataset, once for each distinct front end."""
-    built: list[tuple[Any, Dataset]] = []
-
-    def build(recipe: Recipe) -> Dataset:
-        front = (
-            recipe.features,
-            [t for t in recipe.transforms.values() if isinstance(t, FrameTransform)],
-        )
-        for other, dataset in built:
-            if other == front:
-                return dataset
-        try:
-            if isinstance(source, Table):
-                dataset = table_dataset(recipe, source)
-            else:
-                make = frame_dataset if recipe.task == "frames" else segment_dataset
-                dataset = make(recipe, source, jobs)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        built.append((front, dataset))
-        return dataset
-
-    return build
+    return [built[fronts.index(variant.front_end)] for _, variant in variants]

@@ -1,14 +1,13 @@
-"""Choosing among a recipe's candidates, on the training speakers alone."""
+"""Choosing among a recipe's candidates, within the training data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import Ints
 from ..base.threads import map_threads
 from ..ecoc.training import CROSS_VALIDATION_ROWS, inner_splits
 from ..host.examples import Examples
@@ -16,8 +15,7 @@ from ..pipeline import Trained
 from ..recipe.schema import Recipe
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     settings: dict[str, Any]
     recipe: Recipe
     examples: Examples
@@ -27,14 +25,14 @@ class Candidate:
 def choose(
     candidates: Sequence[Candidate],
     code: int,
-    train: NDArray[Any],
+    train: Ints,
     recorded: int,
     classes: Sequence[str],
     jobs: int,
-) -> Candidate:
+) -> int:
     """The candidate with the fewest errors in folds of the ``train`` rows; of equals, the first."""
     if len(candidates) == 1:
-        return candidates[0]
+        return 0
     sharing: dict[str, list[int]] = {}
     for index, candidate in enumerate(candidates):
         before_decoding = {
@@ -52,7 +50,7 @@ def choose(
     trial = partial(_errors, candidates, code, classes, jobs // outer)
     for (indices, *_), counts in zip(trials, map_threads(trial, trials, outer), strict=True):
         errors[indices] += counts
-    return candidates[int(errors.argmin())]
+    return int(errors.argmin())
 
 
 def _errors(
@@ -60,7 +58,7 @@ def _errors(
     code: int,
     classes: Sequence[str],
     jobs: int,
-    trial: tuple[list[int], NDArray[Any], NDArray[Any]],
+    trial: tuple[list[int], Ints, Ints],
 ) -> list[int]:
     """The errors of candidates that differ only in their decoder, from one fit of the learner."""
     indices, fit, held = trial

@@ -1,101 +1,165 @@
-"""Which items are tested when, so that no speaker is on both sides."""
+"""What trains and tests each model, so that no speaker, sentence or sound is on both sides."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..base.errors import InputError, did_you_mean
-from ..ecoc.training import assign_folds
-from ..host.examples import Examples
-from ..recipe.schema import EvaluationSection
-from .dataset import Dataset
+from ..base.arrays import Bools, Ints
+from ..base.errors import InputError
+from ..recipe.sections import EvaluationSection
+from ..tasks.dataset import Dataset
+from .folds import LEFT_OUT, Folds, make_folds
 
-TRAINING_ONLY = -1
-LEFT_OUT = -2
+# With fewer, the 95% interval of any error rate is over 30 points wide.
+FEWEST_TESTED = 10
+# If holding out sentences leaves this share of the test without its class in training, then the
+# sentences are what tells the classes apart, as in a list of words with one vowel each.
+MOST_ORPHANED = 0.1
+SAID_ONCE = -1
+
+
+class Cell(NamedTuple):
+    """One model's test: a fold of the speakers, saying a part of the sentences."""
+
+    fold: int
+    part: int = 0
 
 
 @dataclass(frozen=True)
 class Splits:
-    fold: NDArray[Any]
-    """For each row, the fold that tests it, ``TRAINING_ONLY`` or ``LEFT_OUT``."""
-    names: list[str]
+    folds: Folds
     recorded: int
-    method: str
-    caveats: list[str]
-    """What makes the result less than a test on unheard speakers."""
-    rare: list[int]
-    """Classes that were left out."""
+    cells: list[Cell]
+    twins: Ints | None
+    """For each example, as ``Items`` numbers them."""
+    texts: Ints | None
+    """Likewise, if sentences repeat and training holds them out for its search and calibration."""
+    part: Ints | None = None
+    """Each example's part of the sentences or ``SAID_ONCE``, if the test holds them out too."""
 
-    def train(self, held: int | None) -> NDArray[Any]:
-        return np.flatnonzero((self.fold != held) & (self.fold != LEFT_OUT))
+    @property
+    def parts(self) -> int:
+        return 1 if self.part is None else int(self.part.max()) + 1
 
-    def test(self, held: int) -> NDArray[Any]:
-        return np.flatnonzero(self.fold[: self.recorded] == held)
+    @property
+    def method(self) -> str:
+        if self.part is None:
+            return self.folds.method
+        return f"{self.folds.method}, on sentences that training did not hear"
+
+    def speakers_of(self, cell: Cell) -> Ints:
+        """All the recorded examples of the cell's speakers."""
+        return np.flatnonzero(self.folds.fold[: self.recorded] == cell.fold)
+
+    def test(self, cell: Cell) -> Ints:
+        rows = self.speakers_of(cell)
+        return rows if self.part is None else rows[np.maximum(self.part[rows], 0) == cell.part]
+
+    def train(self, cell: Cell) -> Ints:
+        usable = (self.folds.fold != cell.fold) & (self.folds.fold != LEFT_OUT)
+        if self.part is not None and self.texts is not None:
+            usable &= ~np.isin(self.texts, self.texts[self.test(cell)])
+        return np.flatnonzero(usable & ~self.copies_of_test(cell))
+
+    def heard(self, cell: Cell) -> Ints:
+        """The cell's speakers saying sentences that its model has heard. Each is in one cell."""
+        rows = self.speakers_of(cell)
+        if self.part is None or self.texts is None:
+            return rows[:0]
+        rows = rows[np.isin(self.texts[rows], self.texts[self.train(cell)])]
+        if len({each.part for each in self.cells}) > 1:
+            return rows[self.part[rows] == (cell.part + 1) % self.parts]
+        return rows
+
+    def copies_of_test(self, cell: Cell) -> Bools:
+        """Which examples of other folds have the same audio as one of the cell's speakers."""
+        if self.twins is None:
+            return np.zeros(len(self.folds.fold), bool)
+        same = np.isin(self.twins, self.twins[self.speakers_of(cell)])
+        return same & (self.folds.fold != cell.fold)
+
+    def final(self) -> Ints:
+        """What the kept model is trained on: all the data, unless one test set was given."""
+        if self.folds.given and len(self.folds.names) == 1:
+            return replace(self, part=None).train(Cell(0))
+        return np.flatnonzero(self.folds.fold != LEFT_OUT)
 
 
 def make_splits(dataset: Dataset, options: EvaluationSection) -> Splits:
-    items, word, examples = dataset.items, dataset.group_word, dataset.examples
-    groups: Any = examples.groups
-    names = ["test"]
-    if options.test_speakers:
-        known = {speaker for speaker in items.speakers if speaker}
-        for speaker in set(options.test_speakers) - known:
-            raise InputError(
-                f"test_speakers: there is no '{speaker}'. {did_you_mean(speaker, known)}"
-            )
-        fold = _held([speaker in options.test_speakers for speaker in items.speakers])[dataset.item]
-        method = f"speakers {', '.join(options.test_speakers)}"
-    elif "test" in items.splits:
-        fold = _held([split == "test" for split in items.splits])[dataset.item]
-        method = "the corpus's own split"
-    elif any(items.folds):
-        names = sorted({name for name in items.folds if name}, key=lambda name: (len(name), name))
-        numbers = {name: index for index, name in enumerate(names)}
-        fold = np.array([numbers.get(name or "", TRAINING_ONLY) for name in items.folds])[
-            dataset.item
-        ]
-        method = f"the corpus's own {len(names)} folds"
-    else:
-        recorded = Examples(None, examples.y[: dataset.recorded], groups=groups[: dataset.recorded])
-        by_group = np.zeros(groups.max() + 1, np.int64)
-        by_group[recorded.groups] = assign_folds(recorded, options.folds)
-        fold = by_group[groups]
-        names = [str(number) for number in range(fold.max() + 1)]
-        method = f"{len(names)} folds by {word}"
-    if len(names) > 1 and not options.cross_validate:
-        fold, names, method = _held(fold == 0), names[:1], f"one of {method}"
-    if len(np.unique(fold)) < 2:
-        raise InputError(f"with {method}, nothing is left to train on or to test")
-
-    pairs = np.unique(groups * (len(names) + 1) + fold + 1)
-    caveats = []
-    if word != "speaker" and any(items.speakers):
-        caveats.append(f"There is one speaker, so the test is on other {word}s of the same voice.")
-    elif word != "speaker":
-        how = f"the split is by {word}" if method.endswith(word) else "the split was not checked"
-        caveats.append(f"Speakers are unknown, so {how}, and a voice may be on both sides of it.")
-    elif len(pairs) > len(np.unique(groups)):
-        caveats.append("The corpus's own split puts some speakers in both training and test.")
-    elif not all(items.speakers):
-        caveats.append("Some speakers are unknown, so their voices may be in training and test.")
-    splits = Splits(fold, names, dataset.recorded, method, caveats, [])
-    return _without_rare_classes(splits, dataset) if len(names) > 1 else splits
+    folds, items = make_folds(dataset, options), dataset.rows.items
+    twins = None if items.twins is None else items.twins[dataset.item]
+    cells = [Cell(fold) for fold in range(len(folds.names))]
+    splits = Splits(folds, dataset.recorded, cells, twins, None)
+    if options.holds_texts and (crossed := _crossed(splits, dataset, options)):
+        honoured = folds.given and options.hold_out == "auto"
+        splits = replace(splits, texts=crossed.texts) if honoured else crossed
+    _require_enough(splits, dataset)
+    return splits
 
 
-def _held(tested: Any) -> NDArray[Any]:
-    return np.where(tested, 0, TRAINING_ONLY)
+def heard_share(splits: Splits, dataset: Dataset) -> float | None:
+    """How much of the test is in sentences that its model heard; ``None`` if none repeat."""
+    if not repeated_texts(dataset).any():
+        return None
+    texts = np.asarray(dataset.rows.items.texts)[dataset.item]
+    heard = [np.isin(texts[splits.test(cell)], texts[splits.train(cell)]) for cell in splits.cells]
+    return float(np.concatenate(heard).mean())
 
 
-def _without_rare_classes(splits: Splits, dataset: Dataset) -> Splits:
-    """A class found in one fold alone could be tested only by a model that never saw it."""
-    y = dataset.examples.y
-    found = np.zeros((len(dataset.classes), len(splits.names) + 1), bool)
-    found[y, splits.fold] = True
-    rare = np.flatnonzero((found.sum(axis=1) < 2) & ~found[:, TRAINING_ONLY])
-    if len(dataset.classes) - len(rare) < 2:
-        raise InputError(f"with {splits.method}, fewer than two classes occur in two folds or more")
-    return replace(
-        splits, fold=np.where(np.isin(y, rare), LEFT_OUT, splits.fold), rare=rare.tolist()
+def repeated_texts(dataset: Dataset) -> Bools:
+    """For each sentence, whether several speakers say it."""
+    items = dataset.rows.items
+    if items.texts is None:
+        return np.zeros(0, bool)
+    speakers = items.groups.numbers.max() + 1
+    return np.bincount(np.unique(items.texts * speakers + items.groups.numbers) // speakers) > 1
+
+
+def _crossed(splits: Splits, dataset: Dataset, options: EvaluationSection) -> Splits | None:
+    """The same folds with sentences held out too, if some repeat and the classes allow it."""
+    if not (repeated := repeated_texts(dataset)).any():
+        return None
+    texts = np.asarray(dataset.rows.items.texts)[dataset.item]
+    sizes = np.bincount(texts[: dataset.recorded], minlength=len(repeated)) * repeated
+    # No model then loses more of its training data to the sentences than to the speakers.
+    parts = min(math.ceil(options.folds * sizes.sum() / dataset.recorded), repeated.sum())
+    largest_first = np.argsort(-sizes, kind="stable")
+    part = np.where(
+        repeated, _dealt_evenly(max(parts, 1), len(sizes))[np.argsort(largest_first)], SAID_ONCE
     )
+    crossed = replace(splits, texts=texts, part=part[texts])
+    cells = [Cell(cell.fold, part) for cell in splits.cells for part in range(crossed.parts)]
+    cells = [cell for cell in cells if len(crossed.test(cell))]
+    crossed = replace(crossed, cells=cells if options.cross_validate else cells[:1])
+    y = dataset.examples.y
+    return None if _orphaned(crossed, y) > _orphaned(splits, y) + MOST_ORPHANED else crossed
+
+
+def _dealt_evenly(parts: int, count: int) -> Ints:
+    """0, 1, 2, 2, 1, 0 and so on, which evens out the totals of sizes in descending order."""
+    return np.resize(np.r_[:parts, parts - 1 : -1 : -1], count)
+
+
+def _orphaned(splits: Splits, y: Ints) -> float:
+    """The share of the test whose class its model lacks; 1 if a model has nothing to tell apart."""
+    lacking = []
+    for cell in splits.cells:
+        known = np.bincount(y[splits.train(cell)], minlength=y.max() + 1) > 0
+        if known.sum() < 2:
+            return 1.0
+        lacking.append(~known[y[splits.test(cell)]])
+    return float(np.concatenate(lacking).mean()) if lacking else 1.0
+
+
+def _require_enough(splits: Splits, dataset: Dataset) -> None:
+    tested = np.concatenate([splits.test(cell) for cell in splits.cells])
+    tokens = len(np.unique(dataset.item[tested]))
+    if tokens < FEWEST_TESTED:
+        raise InputError(
+            f"with {splits.method}, only {tokens} {dataset.rows.items.words[1]}s would be tested, "
+            f"which says nothing of the error; at least {FEWEST_TESTED} are needed"
+        )
+    if not all(len(splits.train(cell)) for cell in splits.cells):
+        raise InputError(f"with {splits.method}, all the audio to train on is in the test too")

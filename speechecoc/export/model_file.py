@@ -6,45 +6,47 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..pipeline import Pipeline
-from ..runtime import FORMAT, Model
+from ..runtime import Model
 from ..xp import NUMPY
-from .fronts import Front
+from ..xp.size import within_one_file
+from .front import Front
 
 TOLERANCE = 1e-3
 # The version that goes with opset 21; a later one would shut out runtimes for nothing.
 IR_VERSION = 10
-ALL_FRAMES = np.array([0, 2**62], np.int64)
 
 
-def build_model(front: Front, pipeline: Pipeline, metadata: Mapping[str, Any]) -> bytes:
+def build_model(front: Front, pipeline: Pipeline, facts: Mapping[str, Any], row: Floats) -> bytes:
+    """``row`` is one row of features, ``[1, d]``."""
+    with within_one_file(pipeline.model.class_scores, pipeline.transformed(row)):
+        return _serialised(front, pipeline, facts)
+
+
+def _serialised(front: Front, pipeline: Pipeline, facts: Mapping[str, Any]) -> bytes:
     import onnx
 
     from ..xp.graph import trace
 
     signature = front.inputs(pipeline)
     model = trace(lambda xp, **inputs: front.outputs(xp, pipeline, *inputs.values()), signature)
-    if "frames" in signature:
-        # An input that is also an initializer is optional.
-        model.graph.initializer.append(onnx.numpy_helper.from_array(ALL_FRAMES, "frames"))
+    for name, value in front.defaults.items():  # An input that is also an initializer is optional.
+        model.graph.initializer.append(onnx.numpy_helper.from_array(value, name))
     model.ir_version = IR_VERSION
     model.producer_name, model.producer_version = "speechecoc", version("speechecoc")
-    facts = {"format": FORMAT, "labels": pipeline.classes, "priors": pipeline.priors.tolist()}
-    facts |= front.metadata(pipeline) | dict(metadata)
     onnx.helper.set_model_props(model, {"speechecoc": json.dumps(facts)})
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())
 
 
-def check_parity(
-    content: bytes, front: Front, pipeline: Pipeline, inputs: Mapping[str, NDArray[Any]]
-) -> float:
+def check_parity(content: bytes, front: Front, pipeline: Pipeline) -> float:
     """The largest difference of a probability between the file and NumPy; an error if too large."""
+    inputs = front.real_inputs(pipeline)
     expected = front.outputs(NUMPY, pipeline, *inputs.values())
     actual = Model(content).run(inputs)
-    difference = float(np.abs(expected["probabilities"] - actual["probabilities"]).max())
+    difference = _largest_difference(expected["probabilities"], actual["probabilities"])
     if not difference <= TOLERANCE:
         raise InputError(
             f"the exported model's probabilities differ from Python's by {difference:.2g}, more "
@@ -52,3 +54,9 @@ def check_parity(
             "speechecoc plugins --check may find it"
         )
     return difference
+
+
+def _largest_difference(expected: Floats, actual: Floats) -> float:
+    """NaN if only one of the two has no answer for a row."""
+    neither = np.isnan(expected) & np.isnan(actual)
+    return float(np.where(neither, 0, np.abs(expected - actual)).max())

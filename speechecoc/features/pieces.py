@@ -1,14 +1,14 @@
 """Stretches of recordings, cut out in bounded memory and joined into batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..base.arrays import Floats, Ints
 from ..corpus.audio import audio_info, stream_audio
-from ..host.records import Recording, Segment
+from ..corpus.utterances import by_recording
+from ..host.records import Recording, Segment, Utterance
 
 Item = TypeVar("Item")
 
@@ -17,18 +17,6 @@ TASK_SECONDS = (30, 120)
 STRETCH_SECONDS = 120
 # A longer gap between two pieces is passed over and not decoded.
 GAP_SECONDS = 30
-
-
-def by_recording(segments: Iterable[Segment]) -> dict[Recording, list[int]]:
-    """The indices of each recording's segments."""
-    groups: dict[Recording, list[int]] = {}
-    first = 0
-    # Neighbours mostly share their recording, which is slow to hash.
-    for recording, run in groupby(segment.recording for segment in segments):
-        stop = first + len(list(run))
-        groups.setdefault(recording, []).extend(range(first, stop))
-        first = stop
-    return groups
 
 
 def by_stretch(segments: Sequence[Segment]) -> list[tuple[Recording, list[int]]]:
@@ -43,7 +31,7 @@ def by_stretch(segments: Sequence[Segment]) -> list[tuple[Recording, list[int]]]
     return stretches
 
 
-def sample_bounds(segments: Iterable[Segment], rate: float) -> NDArray[Any]:
+def sample_bounds(segments: Iterable[Segment | Utterance], rate: float) -> Ints:
     """int64 ``[n, 2]`` for segments whose ends are known."""
     times = np.array([(segment.start, segment.end) for segment in segments], float)
     return np.round(times.reshape(-1, 2) * rate).astype(np.int64)
@@ -62,12 +50,10 @@ def in_tasks(items: Iterable[Item], seconds: Sequence[float]) -> list[list[Item]
     return tasks
 
 
-def cut(
-    recording: Recording, rate: int, bounds: NDArray[Any]
-) -> Iterator[tuple[int, NDArray[Any]]]:
+def cut(recording: Recording, rate: int, bounds: Ints) -> Iterator[tuple[int, Floats]]:
     """The index and samples of each of ``bounds``, earliest first; zeros outside the audio."""
     blocks = stream_audio(recording, rate)
-    held: list[tuple[int, NDArray[Any]]] = []
+    held: list[tuple[int, Floats]] = []
     read = 0
     for index in np.argsort(bounds[:, 0], kind="stable").tolist():
         start, stop = bounds[index].tolist()
@@ -85,7 +71,7 @@ def cut(
         yield index, piece
 
 
-def join(pieces: Sequence[NDArray[Any]], margin: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def join(pieces: Sequence[Floats], margin: int) -> tuple[Floats, Ints]:
     """Pieces with ``margin`` samples to spare on each side, as one ``audio`` and ``segments``."""
     edges = np.cumsum([0, *map(len, pieces)], dtype=np.int64)
     return np.concatenate(pieces), np.stack([edges[:-1] + margin, edges[1:] - margin], axis=1)

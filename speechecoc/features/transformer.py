@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.threads import map_threads
 from ..corpus.audio import MAX_PEAK, MIN_RATE_HZ
 from ..corpus.checking import check_segments
 from ..host.plugin import checked_copy, with_named_plugins
-from ..host.protocols import Extractor, FrameExtractor, Pooling
+from ..host.protocols import Extractor, Pooling, SegmentExtractor
 from ..host.records import Corpus, Recording, Segment
 from ..xp import NUMPY
 from .batches import BLOCK_SEGMENTS
-from .extraction import extract_segments, margin_samples
+from .of_segments import extract_segments
 from .pieces import join
-from .pooled import Pooled
+from .pooled import Pooled, SegmentFeatures
 
 
 class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -64,7 +64,7 @@ class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         self._n_features_out = self._from_arrays(self._pooled(), [np.zeros(1, np.float32)]).shape[1]
         return self
 
-    def transform(self, X: Any) -> NDArray[Any]:
+    def transform(self, X: Any) -> Floats:
         """float32 ``[n, features]``. Unusable audio is an error, since no row may go missing."""
         pooled, items = self._pooled(), _items(X)
         stored = [isinstance(item, str | PathLike | Segment) for item in items]
@@ -84,35 +84,37 @@ class FeatureTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         if not isinstance(self.sample_rate, int | np.integer) or self.sample_rate < MIN_RATE_HZ:
             raise InputError(f"sample_rate must be a whole number of Hz, at least {MIN_RATE_HZ}")
         extractor = checked_copy(Extractor, self.extractor, "extractor")
-        pool = self.pool or ("parts" if isinstance(extractor, FrameExtractor) else None)
+        pool = self.pool or (None if isinstance(extractor, SegmentExtractor) else "parts")
         pool = pool and checked_copy(Pooling, pool, "pool")
         return Pooled.from_options({"extractor": extractor, "pool": pool, "points": self.points})
 
-    def _from_files(self, pooled: Pooled, items: Sequence[Any]) -> NDArray[Any]:
+    def _from_files(self, pooled: Pooled, items: Sequence[Any]) -> Floats:
         segments = [
             item if isinstance(item, Segment) else Segment(Recording(Path(item), str(item)))
             for item in items
         ]
         corpus = check_segments(Corpus(segments))
         if not (skipped := corpus.skipped):
-            values, _, skipped = extract_segments(
-                pooled, corpus.segments, self.sample_rate, jobs=self.n_jobs or 1
-            )
+            features = SegmentFeatures((pooled,), self.sample_rate)
+            values, _, skipped = extract_segments(features, corpus.segments, jobs=self.n_jobs or 1)
         if skipped:
             more = f", and {len(skipped) - 1:,} more are unusable" if len(skipped) > 1 else ""
             raise InputError(f"{skipped[0].file}: {skipped[0].cause}{more}")
         return values.astype(np.float32)
 
-    def _from_arrays(self, pooled: Pooled, arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    def _from_arrays(self, pooled: Pooled, arrays: Sequence[Floats]) -> Floats:
         from joblib import effective_n_jobs
 
-        margin = margin_samples(pooled, self.sample_rate)
+        margin, period = pooled.surroundings(self.sample_rate)
+        size = BLOCK_SEGMENTS
+        if period is not None:  # It hears all of its audio, so each array goes alone.
+            margin, size = 0, 1
 
-        def block(first: int) -> NDArray[Any]:
-            pieces = [np.pad(each, margin) for each in arrays[first : first + BLOCK_SEGMENTS]]
+        def block(first: int) -> Floats:
+            pieces = [np.pad(each, margin) for each in arrays[first : first + size]]
             return pooled.segments(NUMPY, *join(pieces, margin), self.sample_rate)
 
-        firsts = range(0, len(arrays), BLOCK_SEGMENTS)
+        firsts = range(0, len(arrays), size)
         blocks = map_threads(block, firsts, effective_n_jobs(self.n_jobs))
         return np.concatenate(blocks, dtype=np.float32)
 
@@ -130,7 +132,7 @@ def _items(X: Any) -> list[Any]:
     return items
 
 
-def _samples(item: Any, row: int) -> NDArray[Any]:
+def _samples(item: Any, row: int) -> Floats:
     given = np.asarray(item)
     if given.ndim != 1 or not given.size or given.dtype.kind not in "fi" or given.dtype == np.int64:
         raise InputError(

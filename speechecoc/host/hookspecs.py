@@ -14,13 +14,29 @@ hookimpl = pluggy.HookimplMarker("speechecoc")
 
 Register: TypeAlias = Callable[[str, type | str], None]
 
-KINDS = ("reader", "extractor", "pooling", "transform", "learner", "code", "decoder", "study")
+KINDS = (
+    "reader",
+    "augmenter",
+    "extractor",
+    "pooling",
+    "transform",
+    "learner",
+    "code",
+    "decoder",
+    "writer",
+    "study",
+)
 """In the order of the flow. Each has a hook below, and a base class of its name."""
 
 
 @hookspec
 def register_readers(register: Register) -> None:
     """Corpus layouts and file formats: subclasses of ``Reader``."""
+
+
+@hookspec
+def register_augmenters(register: Register) -> None:
+    """Changed copies of the training audio: subclasses of ``Augmenter``."""
 
 
 @hookspec
@@ -51,6 +67,11 @@ def register_codes(register: Register) -> None:
 @hookspec
 def register_decoders(register: Register) -> None:
     """From binary scores to classes: subclasses of ``Decoder``."""
+
+
+@hookspec
+def register_writers(register: Register) -> None:
+    """Output formats of ``predict``, each named after its suffix: subclasses of ``Writer``."""
 
 
 @hookspec

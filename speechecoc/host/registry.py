@@ -126,8 +126,10 @@ class Registry:
             if entry.kind == kind:
                 entries.append(entry)
                 found += [entry] if entry.name == name else []
-            # Predicting needs a reader alone, and should not wait for other people's imports.
-            ours = kind == "reader" and any(each.owner.name == PROJECT for each in found)
+            # Predicting needs only these, and should not wait for other people's imports.
+            ours = kind in ("reader", "writer") and any(
+                each.owner.name == PROJECT for each in found
+            )
             if ours and entry is self._entries[-1]:
                 break
         if len(found) > 1:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.groups import group_means, members
-from ..features.extraction import extract_segments
+from ..features.of_segments import extract_segments
+from ..features.pooled import Pooled, SegmentFeatures
 from ..host.protocols import FormantTracker
 from ..host.records import Segment, Skipped
 from ..host.tracking import default_tracker
@@ -65,6 +66,7 @@ def track(
         ceilings_hz=tuple(ceilings),
     )
     rate = tracker.required_rate or (RATE if max(ceilings) < USABLE_BAND * RATE else WIDE_RATE)
+    features = SegmentFeatures((Pooled(extractor=extractor),), rate)
 
     points, count = len(places), len(segments)
     values = np.empty((count, points, len(VALUES)), np.float32)
@@ -72,9 +74,7 @@ def track(
     chosen, readable = np.zeros(count, int), np.zeros(count, bool)
     skipped: list[Skipped] = []
     for batch in _batches(voices, BATCH_BYTES // (values.itemsize * extractor.width)):
-        rows, kept, failed = extract_segments(
-            extractor, [segments[i] for i in batch], rate, jobs=jobs
-        )
+        rows, kept, failed = extract_segments(features, [segments[i] for i in batch], jobs=jobs)
         skipped += failed
         if not len(kept):
             continue

@@ -8,15 +8,17 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from ..base.errors import InputError, did_you_mean
 from ..base.limits import MAX_SEARCH_CANDIDATES
+from ..host import defaults
 
 if TYPE_CHECKING:
-    from .schema import Recipe
+    from .schema import BaseRecipe, Recipe
 
-DEFAULT_PLUGINS: dict[str, Any] = {"learner": "svm", "code": "all_pairs", "decoder": "hinge"}
+Variant: TypeAlias = "tuple[dict[str, Any], Recipe]"
+"""A candidate of a search: its settings, and the recipe with them."""
 SEARCHABLE = ("features", "transforms", "learner", "code", "decoder")
 
 
@@ -45,49 +47,63 @@ def read_toml(file: Traversable) -> dict[str, Any]:
 
 def load_recipe(
     source: str | PathLike[str], settings: Mapping[str, Any] | None = None
-) -> tuple["Recipe", list[tuple[dict[str, Any], "Recipe"]]]:
+) -> tuple["BaseRecipe", list[Variant]]:
     """The recipe, and the candidates of its search with their settings. All are validated."""
+    from .schema import Recipe
+
     file = recipe_file(source)
-    tables = DEFAULT_PLUGINS | read_toml(file)
+    tables: dict[str, Any] = {"task": "segments"} | defaults.RECIPE | read_toml(file)
     corpus = tables.get("corpus")
     if isinstance(corpus, dict) and isinstance(corpus.get("path"), str):
         corpus["path"] = str(Path(str(file)).parent / corpus["path"])
     try:
         for key, value in (settings or {}).items():
             tables = _with_setting(tables, key, value)
-        tables["search"] = grid = _flattened(tables.get("search", {}))
+        tables["search"] = _flattened(tables.get("search", {}))
         recipe = _validated(tables)
-        if (size := math.prod(map(len, grid.values()))) > MAX_SEARCH_CANDIDATES:
-            raise InputError(f"search: {size} combinations; the limit is {MAX_SEARCH_CANDIDATES}")
-        for key in grid:
-            if key.split(".")[0] not in SEARCHABLE:
-                raise InputError(f"search: cannot vary '{key}', only {', '.join(SEARCHABLE)}")
-            if (
-                key.split(".")[0] in ("code", "decoder")
-                and len(getattr(recipe, key.split(".")[0])) > 1
-            ):
-                raise InputError(f"search: '{key}' is both searched and listed for comparison")
-        candidates = []
-        for values in itertools.product(*grid.values()):
-            chosen, variant = dict(zip(grid, values, strict=True)), tables
-            for key, value in chosen.items():
-                variant = _with_setting(variant, key, value)
-            candidates.append((chosen, _validated(variant) if chosen else recipe))
+        return recipe, _variants(recipe, tables) if isinstance(recipe, Recipe) else []
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    return recipe, candidates
 
 
-def _validated(tables: dict[str, Any]) -> "Recipe":
+def _variants(recipe: "Recipe", tables: dict[str, Any]) -> list[Variant]:
+    grid = tables["search"]
+    if (size := math.prod(map(len, grid.values()))) > MAX_SEARCH_CANDIDATES:
+        raise InputError(f"search: {size} combinations; the limit is {MAX_SEARCH_CANDIDATES}")
+    for key in grid:
+        stage = key.split(".")[0]
+        if stage not in SEARCHABLE:
+            raise InputError(f"search: cannot vary '{key}', only {', '.join(SEARCHABLE)}")
+        if stage in ("code", "decoder") and len(getattr(recipe, stage)) > 1:
+            raise InputError(f"search: '{key}' is both searched and listed for comparison")
+    variants = []
+    for values in itertools.product(*grid.values()):
+        chosen, changed = dict(zip(grid, values, strict=True)), tables
+        for key, value in chosen.items():
+            changed = _with_setting(changed, key, value)
+        variants.append((chosen, cast("Recipe", _validated(changed)) if chosen else recipe))
+    return variants
+
+
+def _validated(tables: dict[str, Any]) -> "BaseRecipe":
     from pydantic import ValidationError
 
     from ..host.plugin import explain
-    from .schema import Recipe
+    from .schema import SCHEMAS
 
+    task = str(tables["task"])
+    if task not in SCHEMAS:
+        raise InputError(f"task: there is no '{task}'. {did_you_mean(task, SCHEMAS)}")
+    schema = SCHEMAS[task]
+    unset: dict[str, Any] = {**defaults.RECIPE, "search": {}}
+    own = {k: v for k, v in tables.items() if k in schema.model_fields or v != unset.get(k)}
+    for key in own.keys() - schema.model_fields:
+        if users := [name for name, other in SCHEMAS.items() if key in other.model_fields]:
+            raise InputError(f"a {task} recipe takes no '{key}'; it is for {' and '.join(users)}")
     try:
-        return Recipe.model_validate(tables)
+        return schema.model_validate(own)
     except ValidationError as error:
-        raise InputError(explain(error, Recipe)) from None
+        raise InputError(explain(error, schema)) from None
 
 
 def _with_setting(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:

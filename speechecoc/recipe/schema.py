@@ -1,13 +1,10 @@
-"""Every key of a recipe. Validating one also builds its plugins, so their options are checked."""
+"""Every key of a recipe, by task. Validating one also builds and checks its plugins."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     PlainValidator,
     PositiveFloat,
@@ -18,6 +15,7 @@ from pydantic import (
 from ..base.errors import InputError
 from ..corpus.labels import Labels
 from ..features.pooled import Pooled
+from ..host import defaults
 from ..host.description import describe
 from ..host.protocols import (
     Code,
@@ -25,75 +23,63 @@ from ..host.protocols import (
     Extractor,
     FrameExtractor,
     FrameTransform,
+    GivenCode,
     Learner,
-    Reader,
+    RowTransform,
+    SegmentExtractor,
     SpeakerTransform,
     Study,
     Transform,
+    UtteranceExtractor,
 )
 from ..host.registry import registry
+from .sections import (
+    AugmentSection,
+    CorpusSection,
+    EvaluationSection,
+    FramesSection,
+    Section,
+    named_by_key,
+    one_or_more,
+)
+
+NEEDS_TASK = {
+    FrameTransform: 'works on sequences, so it needs task = "frames"',
+    SpeakerTransform: "normalises by speaker, which only a segments recipe can",
+}
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-class CorpusSection(Section):
-    reader: Reader | None = None
-    path: Path | None = None
-    url: str | None = None
-    sha256: str | None = None
-
-    @model_validator(mode="after")
-    def _download_is_pinned(self) -> Self:
-        if self.url and not self.sha256:
-            raise InputError("a url needs its sha256")
-        return self
-
-
-class FramesSection(Section):
-    hop_seconds: float = Field(default=0.01, ge=0.001, le=1)
-    window_seconds: float = Field(default=0.025, ge=0.001, le=1)
-    offsets: tuple[Annotated[int, Field(ge=-500, le=500)], ...] = Field(default=(0,), min_length=1)
-    acoustic_scale: PositiveFloat = 0.5
-
-
-class AugmentSection(Section):
-    speeds: tuple[Annotated[float, Field(ge=0.5, le=2)], ...] = ()
-    up_to_hours: PositiveFloat = 2.0
-
-
-class EvaluationSection(Section):
-    folds: int = Field(default=5, ge=2)
-    cross_validate: bool = True
-    test_speakers: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
-    search_folds: int = Field(default=3, ge=2)
-
-
-class Recipe(Section):
+class BaseRecipe(Section):
     description: str = ""
     afterword: str = ""
-    task: Literal["segments", "frames", "table", "study"] = "segments"
-    sample_rate: int = Field(default=16000, ge=4000, le=96000)
-    code: Annotated[tuple[Code, ...], Field(min_length=1)]
-    decoder: Annotated[tuple[Decoder, ...], BeforeValidator(_listed), Field(min_length=1)]
-    calibrate: bool = True
+    task: str
     corpus: CorpusSection = CorpusSection()
+
+    def resolved(self) -> dict[str, Any]:
+        """The recipe with every default written out, as a file that runs the same again."""
+        return dict(describe(dict(self)))
+
+
+class StudyRecipe(BaseRecipe):
+    study: Study
+
+
+class Recipe(BaseRecipe):
+    """What every recipe has that trains a model."""
+
+    own_transforms: ClassVar[type[Transform]] = RowTransform
+    """Which sort it takes beside row transforms."""
+
+    code: Annotated[tuple[Code, ...], Field(min_length=1)]
+    decoder: Annotated[tuple[Decoder, ...], BeforeValidator(one_or_more), Field(min_length=1)]
+    calibrate: bool = True
     labels: Annotated[Labels, PlainValidator(Labels.from_options)] = Labels()
-    features: dict[str, Extractor] = {}
-    frames: FramesSection = FramesSection()
-    augment: AugmentSection = AugmentSection()
-    transforms: dict[str, Transform] = {}
+    transforms: Annotated[dict[str, Transform], BeforeValidator(named_by_key)] = Field(default={})
     learner: Learner
     priors: dict[str, PositiveFloat] | Literal["uniform"] | None = None
     costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] | None = None
-    search: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    search: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
     evaluation: EvaluationSection = EvaluationSection()
-    study: Study | None = None
 
     @field_validator("code", mode="before")
     @classmethod
@@ -102,44 +88,12 @@ class Recipe(Section):
         is_matrix = several and all(isinstance(row, list | tuple) for row in value)
         return value if several and not is_matrix else [value]
 
-    @field_validator("transforms", mode="before")
-    @classmethod
-    def _named_by_key(cls, tables: Any) -> Any:
-        if not isinstance(tables, Mapping):
-            return tables
-        return {
-            key: {"name": key, **table} if isinstance(table, Mapping) else table
-            for key, table in tables.items()
-            if table is not False
-        }
-
-    @field_validator("features", mode="before")
-    @classmethod
-    def _pooled_for_segments(cls, tables: Any, info: Any) -> Any:
-        tables = cls._named_by_key(tables)
-        if info.data.get("task") != "segments" or not isinstance(tables, Mapping):
-            return tables
-        return {key: _pooled(table) for key, table in tables.items()}
-
     @model_validator(mode="after")
-    def _stages_suit_the_task(self) -> Self:
-        if (self.task == "study") != (self.study is not None):
-            raise InputError('task = "study" and a [study] table go together')
-        if (self.task in ("segments", "frames")) != bool(self.features):
-            needs = "takes no" if self.features else "needs at least one"
-            raise InputError(f"a {self.task} recipe {needs} [features.NAME] table")
-        for key, extractor in self.features.items():
-            if self.task == "frames" and not isinstance(extractor, FrameExtractor):
-                raise InputError(f"features.{key} describes whole segments, not frames")
-        by_frame = [isinstance(each, FrameTransform) for each in self.transforms.values()]
-        if any(by_frame) and self.task != "frames":
-            key = list(self.transforms)[by_frame.index(True)]
-            raise InputError(f'transforms.{key} works on sequences, so it needs task = "frames"')
-        if by_frame != sorted(by_frame, reverse=True):
-            raise InputError("transforms of frame sequences must come before the others")
-        by_speaker = sum(isinstance(each, SpeakerTransform) for each in self.transforms.values())
-        if by_speaker > (self.task == "segments"):
-            raise InputError("only a segments recipe can normalise by speaker, and only once")
+    def _stages_suit_each_other(self) -> Self:
+        for key, transform in self.transforms.items():
+            for sort, problem in NEEDS_TASK.items():
+                if isinstance(transform, sort) and sort is not self.own_transforms:
+                    raise InputError(f"transforms.{key} {problem}")
         if not (self.calibrate or all(decoder.probabilistic for decoder in self.decoder)):
             raise InputError(
                 "a model outputs probabilities: set calibrate = true, or use a probabilistic "
@@ -147,31 +101,106 @@ class Recipe(Section):
             )
         return self
 
+    @property
+    def front_end(self) -> list[object]:
+        """The plugins that make its rows. Recipes that agree in them share a dataset."""
+        return []
+
     def resolved(self) -> dict[str, Any]:
-        """The recipe with every default written out, as a file that runs the same again."""
-        unused = {
-            "segments": {"frames"},
-            "frames": set(),
-            "table": {"frames", "features", "augment", "sample_rate"},
-            "study": set(type(self).model_fields) - {"description", "task", "corpus", "study"},
-        }[self.task]
-        plain = describe({key: value for key, value in self if key not in unused})
-        for key in {"code", "decoder"} - unused:
-            choices = [each["rows"] if each["name"] == "GivenCode" else each for each in plain[key]]
-            plain[key] = choices if len(choices) > 1 else choices[0]
-        if self.task == "segments":
-            for key, pooled in self.features.items():
-                assert isinstance(pooled, Pooled)
-                table, keys = plain["features"][key], _pooling_keys(type(pooled.extractor))
-                plain["features"][key] = table["extractor"] | {
-                    k: table[k] for k in keys if k in table
-                }
+        plain = super().resolved()
+        plain["code"] = [
+            each["rows"] if isinstance(code, GivenCode) else each
+            for code, each in zip(self.code, plain["code"], strict=True)
+        ]
+        return plain | {key: plain[key][0] for key in ("code", "decoder") if len(plain[key]) == 1}
+
+
+class AudioRecipe(Recipe):
+    sample_rate: int = Field(default=16000, ge=4000, le=96000)
+    features: Mapping[str, Extractor] = Field(default={})
+    augment: AugmentSection = AugmentSection()
+
+    @model_validator(mode="after")
+    def _has_features(self) -> Self:
+        if not self.features:
+            raise InputError(f"a {self.task} recipe needs at least one [features.NAME] table")
+        return self
+
+    @property
+    def front_end(self) -> list[object]:
+        return [self.features]
+
+
+class SegmentRecipe(AudioRecipe):
+    own_transforms: ClassVar[type[Transform]] = SpeakerTransform
+
+    features: dict[str, Pooled] = Field(default={})
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _each_pooled(cls, tables: Any) -> Any:
+        if not isinstance(tables, Mapping):
+            return tables
+        return {key: _pooled(table) for key, table in named_by_key(tables).items()}
+
+    @model_validator(mode="after")
+    def _normalises_once(self) -> Self:
+        if sum(isinstance(each, SpeakerTransform) for each in self.transforms.values()) > 1:
+            raise InputError("a recipe can normalise by speaker only once")
+        return self
+
+    @property
+    def normalises_speakers(self) -> bool:
+        return any(isinstance(each, SpeakerTransform) for each in self.transforms.values())
+
+    def resolved(self) -> dict[str, Any]:
+        plain = super().resolved()
+        for key, pooled in self.features.items():
+            table, keys = plain["features"][key], _pooling_keys(type(pooled.extractor))
+            plain["features"][key] = table["extractor"] | {k: table[k] for k in keys if k in table}
         return plain
+
+
+class FrameRecipe(AudioRecipe):
+    own_transforms: ClassVar[type[Transform]] = FrameTransform
+
+    features: Annotated[dict[str, Extractor], BeforeValidator(named_by_key)] = Field(default={})
+    frames: FramesSection = FramesSection()
+
+    @model_validator(mode="after")
+    def _stages_work_on_frames(self) -> Self:
+        for key, extractor in self.features.items():
+            if extractor not in self.extractors:
+                raise InputError(f"features.{key} describes whole segments, not frames")
+        if tuple(self.transforms.values())[: len(self.frame_transforms)] != self.frame_transforms:
+            raise InputError("transforms of frame sequences must come before the others")
+        return self
+
+    @property
+    def extractors(self) -> tuple[FrameExtractor | UtteranceExtractor, ...]:
+        each = self.features.values()
+        return tuple(e for e in each if isinstance(e, FrameExtractor | UtteranceExtractor))
+
+    @property
+    def frame_transforms(self) -> tuple[FrameTransform, ...]:
+        return tuple(each for each in self.transforms.values() if isinstance(each, FrameTransform))
+
+    @property
+    def front_end(self) -> list[object]:
+        return [self.features, self.frame_transforms]
+
+
+SCHEMAS: dict[str, type[BaseRecipe]] = {
+    "segments": SegmentRecipe,
+    "frames": FrameRecipe,
+    "table": Recipe,
+    "study": StudyRecipe,
+}
 
 
 def _pooling_keys(extractor: type) -> tuple[str, ...]:
     """The keys of a features table that are the host's, not the extractor's."""
-    return ("points", "pool") if issubclass(extractor, FrameExtractor) else ("pool",)
+    return ("pool",) if issubclass(extractor, SegmentExtractor) else ("points", "pool")
 
 
 def _pooled(table: Any) -> Pooled:
@@ -183,6 +212,6 @@ def _pooled(table: Any) -> Pooled:
         pooling = {key: table[key] for key in keys if key in table}
         table = {key: value for key, value in table.items() if key not in keys}
     extractor = Extractor.coerce(table)
-    if isinstance(extractor, FrameExtractor) and not pooling:
-        pooling = {"pool": "parts"}
+    if not isinstance(extractor, SegmentExtractor) and not pooling:
+        pooling = {"pool": defaults.POOLING}
     return Pooled.from_options({"extractor": extractor, **pooling})

@@ -1,35 +1,46 @@
-"""The report of a run."""
+"""The report of a test."""
 
 import io
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..ecoc.bounds import bounds_table
-from ..experiment.statistics import reliability
-from ..export.fronts import FrameFront, SegmentFront, TableFront
-from ..features.extraction import extract_segments
+from ..base.arrays import Floats, Ints
 from ..features.pieces import cut, sample_bounds
-from ..features.pooled import Pooled
 from ..host.records import Segment
-from ..host.registry import make
+from ..tasks.exhibits import Posteriors, Tokens
+from ..tasks.rows import Tested
 from . import figures
 from .page import Section, Sound
+from .statistics import reliability
 from .summary import skipped_table, summary_section
 
-if TYPE_CHECKING:
-    from ..experiment.result import Experiment
-
-PLOTTED_TOKENS = 1500
 WORST_MISTAKES = 12
 LISTED_SKIPS = 500
 SOUND_RATE = 16_000
+SOUND_MARGIN_SECONDS = 0.15
+LONGEST_SOUND_SECONDS = 2
 
 
-def experiment_sections(run: "Experiment") -> list[Section]:
-    metrics, evaluation = run.metrics, run.evaluation
-    y = run.dataset.examples.y[evaluation.rows]
+def sections_of_test(
+    tested: Tested, metrics: Mapping[str, Any], jobs: int | None, more: list[Section]
+) -> list[Section]:
+    exhibit = tested.corpus.exhibit(tested, jobs)
+    sections = [
+        summary_section(metrics, tested.corpus.unit),
+        _plane(tested, exhibit) if isinstance(exhibit, Tokens) else _posteriors(tested, exhibit),
+        _errors(tested, metrics),
+        _mistakes(tested),
+        *more,
+        _skipped(metrics),
+        _plugins(metrics["plugins"]),
+    ]
+    return [section for section in sections if section is not None]
+
+
+def _errors(tested: Tested, metrics: Mapping[str, Any]) -> Section:
     errors = Section("Errors")
     errors.figures["Confusion matrix"] = figures.confusion_matrix(
         np.array(metrics["confusion"]), metrics["classes"]
@@ -42,160 +53,103 @@ def experiment_sections(run: "Experiment") -> list[Section]:
             for name in sorted(rates, key=rates.__getitem__, reverse=True)
         ]
     errors.figures["Calibration: a dot's area is its share of the test"] = figures.calibration(
-        *reliability(evaluation.probabilities, y)
+        *reliability(tested.probabilities, tested.y)
     )
-    picture = _posteriors(run) if run.dataset.utterances is not None else _plane(run)
-    sections = [
-        summary_section(metrics, run.recipe.task),
-        picture,
-        errors,
-        _mistakes(run),
-        _code(run),
-    ]
-    if metrics["skipped"]:
-        caption = f"{metrics['skipped']:,} skipped; metrics.json lists them all"
-        sections.append(
-            Section(
-                "Skipped", tables={caption: skipped_table(metrics["skipped_items"][:LISTED_SKIPS])}
-            )
-        )
-    plugins = [["Kind", "Name", "From", "Version"], *(list(p.values()) for p in metrics["plugins"])]
-    sections.append(Section("Plugins", tables={"recipe.toml has their options": plugins}))
-    return [section for section in sections if section is not None]
+    return errors
 
 
-def _plane(run: "Experiment") -> Section | None:
+def _plane(tested: Tested, tokens: Tokens) -> Section | None:
     """The vowel chart or, for other classes, the plane that separates them best."""
-    dataset, evaluation, front = run.dataset, run.evaluation, run.dataset.front
-    shown = np.sort(np.random.default_rng(0).permutation(len(evaluation.rows))[:PLOTTED_TOKENS])
-    rows = evaluation.rows[shown]
-    x, y = dataset.examples.x[rows], dataset.examples.y[rows]
-    title, names = "Classes", None
-    if isinstance(front, SegmentFront) and dataset.labels.select == "vowels":
-        title = "Vowel chart"
-        segments = [(dataset.items.segments or [])[item] for item in dataset.item[rows]]
-        formants = Pooled(extractor=make("extractor", "formants", points=3), pool=None)
-        tracks, kept, _ = extract_segments(formants, segments, front.rate, jobs=run.jobs)
-        points = np.full((len(rows), 2), np.nan)
-        points[kept] = tracks.reshape(len(kept), 3, -1)[:, 1, :2]
-        points[points <= 0] = np.nan
-    elif isinstance(front, TableFront) and {"F1", "F2"} <= set(front.columns):
-        title, points = "Vowel chart", x[:, [front.columns.index(name) for name in ("F1", "F2")]]
-    else:
-        points, names = (
-            _discriminants(np.nan_to_num(x), y),
-            ("First discriminant", "Second discriminant"),
-        )
+    y, classes = tested.y[tokens.shown], np.array(tested.corpus.classes)
+    title, names, points = "Vowel chart", None, tokens.values
+    if not tokens.are_formants:
+        title, names = "Classes", ("First discriminant", "Second discriminant")
+        points = _discriminants(tokens.values, y)
     placed = np.isfinite(points).all(axis=1)
     if placed.sum() < 2:
         return None
-    classes = np.array(dataset.classes)
-    truth, guess = (
-        classes[y[placed]].tolist(),
-        classes[evaluation.predicted[0, shown][placed]].tolist(),
-    )
+    truth, guess = classes[y[placed]], classes[tested.predicted[tokens.shown][placed]]
     caption = (
         f"{title} with decision regions: {placed.sum():,} tested tokens by their true class, with "
         "mistakes circled. The shading shows which answer prevails among the tokens nearby; the "
         "model itself may use more than these two dimensions."
     )
-    return Section(title, figures={caption: figures.plane(points[placed], truth, guess, names)})
+    figure = figures.plane(points[placed], truth.tolist(), guess.tolist(), names)
+    return Section(title, figures={caption: figure})
 
 
-def _discriminants(x: Any, y: Any) -> Any:
+def _discriminants(x: Floats, y: Ints) -> Floats:
     """Fisher's two best directions, regularised so that they exist for any data."""
-    x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-12)
-    whitened, spread, _ = np.linalg.svd(np.pad(x, ((0, 0), (0, 2))), full_matrices=False)
-    whitened *= spread / np.sqrt(spread**2 + 0.1 * len(x))
+    x = np.pad((x - x.mean(axis=0)) / (x.std(axis=0) + 1e-12), ((0, 0), (0, 2)))
+    # With more features than tokens any classes would seem to lie apart, so only the strongest
+    # directions are kept.
+    variances, directions = np.linalg.eigh(x.T @ x if x.shape[1] <= len(x) else x @ x.T)
+    kept = slice(-max(len(x) // 8, 2), None)
+    variances = np.maximum(variances[kept], 0)
+    whitened = (
+        x @ directions[:, kept] if x.shape[1] <= len(x) else directions[:, kept] * variances**0.5
+    )
+    whitened /= np.sqrt(variances + 0.1 * len(x))
     means = np.stack([whitened[y == k].sum(axis=0) / np.sqrt((y == k).sum()) for k in np.unique(y)])
     return whitened @ np.linalg.eigh(means.T @ means)[1][:, :-3:-1] * np.sqrt(len(x))
 
 
-def _posteriors(run: "Experiment") -> Section:
-    dataset, utterances, front = run.dataset, run.dataset.utterances, run.dataset.front
-    assert utterances is not None and isinstance(front, FrameFront)
-    row = run.evaluation.rows[0]
-    index = (
-        np.searchsorted(utterances.edges, np.flatnonzero(utterances.rows == row)[0], "right") - 1
-    )
-    frames = np.arange(*utterances.edges[index : index + 2])[:400]
-    pipeline = run.evaluation.folds[run.splits.fold[row]].pipeline
-    _, probabilities = pipeline.predict(utterances.x[frames], None, len(dataset.classes), 1)
-    truth = np.where(utterances.rows[frames] >= 0, dataset.examples.y[utterances.rows[frames]], -1)
-    features, utterance = front.features, utterances.segments[index]
-    start = utterance.start + (features.size - features.hop) / 2 / features.rate
-    span = replace(utterance, start=start, end=start + len(frames) * features.hop / features.rate)
+def _posteriors(tested: Tested, shown: Posteriors) -> Section:
     figure = figures.posteriors(
-        _samples(span, features.rate), features.rate, probabilities, truth, dataset.classes
+        shown.audio, shown.rate, shown.probabilities, shown.truth, tested.corpus.classes
     )
-    caption = (
-        f"Posteriors: the test recording {utterance.recording.name}, with its labels in orange"
-    )
+    caption = f"Posteriors: the test recording {shown.name}, with its labels in orange"
     return Section("Posteriors", figures={caption: figure})
 
 
-def _mistakes(run: "Experiment") -> Section | None:
-    dataset, evaluation = run.dataset, run.evaluation
-    y, guess = dataset.examples.y[evaluation.rows], evaluation.predicted[0]
+def _mistakes(tested: Tested) -> Section | None:
+    corpus, y, guess = tested.corpus, tested.y, tested.predicted
     wrong = np.flatnonzero(y != guess)
-    wrong = wrong[np.argsort(evaluation.probabilities[wrong, y[wrong]], kind="stable")]
+    wrong = wrong[np.argsort(tested.probabilities[wrong, y[wrong]], kind="stable")]
     # The frames of one segment are one mistake.
-    first = np.unique(dataset.item[evaluation.rows[wrong]], return_index=True)[1]
+    first = np.unique(tested.item[wrong], return_index=True)[1]
     worst = wrong[np.sort(first)[:WORST_MISTAKES]]
     if not len(worst):
         return None
-    segments = dataset.items.segments
-    where = ["Recording", "Start", "End"] if segments else ["Row"]
-    table: list[list[Any]] = [
-        [*where, "True", "Predicted", "Probability", *["Sound"] * bool(segments)]
-    ]
-    for index, *place in zip(worst, *run.places(evaluation.rows[worst]), strict=True):
-        row: list[Any] = [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in place]
-        row += [dataset.classes[y[index]], dataset.classes[guess[index]]]
-        row.append(f"{evaluation.probabilities[index, guess[index]]:.3f}")
-        if segments:
-            recording = segments[dataset.item[evaluation.rows[index]]].recording
-            row.append(
-                _sound(Segment(recording, place[1] - 0.15, min(place[2], place[1] + 2) + 0.15))
-            )
+    header = [*map(str.title, corpus.place_header), "True", "Predicted", "Probability", "Sound"]
+    table = []
+    for index, *place in zip(worst, *corpus.places(tested.rows[worst]), strict=True):
+        row = [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in place]
+        row += [corpus.classes[y[index]], corpus.classes[guess[index]]]
+        row.append(f"{tested.probabilities[index, guess[index]]:.3f}")
+        if (segment := corpus.sound(tested.rows[index])) is not None:
+            row.append(_sound(segment))
         table.append(row)
+    caption = "Where the true class got the least probability"
+    return Section("Worst mistakes", tables={caption: [header[: len(table[0])], *table]})
+
+
+def _skipped(metrics: Mapping[str, Any]) -> Section | None:
+    if not metrics["skipped"]:
+        return None
+    caption = f"{metrics['skipped']:,} skipped; metrics.json lists them all"
     return Section(
-        "Worst mistakes", tables={"Where the true class got the least probability": table}
+        "Skipped", tables={caption: skipped_table(metrics["skipped_items"][:LISTED_SKIPS])}
     )
 
 
-def _code(run: "Experiment") -> Section:
-    final = run.evaluation.final
-    model = final.pipeline.model
-    first = run.evaluation.folds[0]
-    assert first.column_errors is not None
-    caption = (
-        f"Code matrix: with each column's error on the test rows of fold '{run.splits.names[0]}'"
-    )
-    figure = figures.code_matrix(
-        first.pipeline.model.code, first.pipeline.classes, first.column_errors
-    )
-    # The bounds are about distance decoders; beside another, show Hamming decoding too.
-    decoders = {"the recipe's decoder": model.decoder}
-    if model.decoder.probabilistic:
-        decoders["Hamming decoding of the same classifiers"] = make("decoder", "hamming")
-    tables: dict[str, Any] = {
-        f"Bounds on the training error (Klautau, Jevtić and Orlitsky, 2002) with {name}": (
-            bounds_table(model.code, decoder, final.training_scores)
-        )
-        for name, decoder in decoders.items()
-    }
-    return Section("Code", tables=tables, figures={caption: figure})
-
-
-def _samples(segment: Segment, rate: int) -> Any:
-    return next(cut(segment.recording, rate, sample_bounds([segment], rate)))[1]
+def _plugins(plugins: list[dict[str, Any]]) -> Section:
+    table = [["Kind", "Name", "From", "Version"]]
+    table += [[each[key] for key in ("kind", "name", "owner", "version")] for each in plugins]
+    notes = [
+        f"{each['name']} uses " + ", ".join(f"{key} {value}" for key, value in each["uses"].items())
+        for each in plugins
+        if "uses" in each
+    ]
+    return Section("Plugins", notes, {"The recipe has their options": table})
 
 
 def _sound(segment: Segment) -> Sound:
     import soundfile
 
-    samples, buffer = _samples(segment, SOUND_RATE), io.BytesIO()
-    loudest = max(float(np.abs(samples).max()), 1e-3)
+    end = segment.start + min(segment.seconds, LONGEST_SOUND_SECONDS) + SOUND_MARGIN_SECONDS
+    heard = replace(segment, start=segment.start - SOUND_MARGIN_SECONDS, end=end)
+    _, samples = next(cut(heard.recording, SOUND_RATE, sample_bounds([heard], SOUND_RATE)))
+    loudest, buffer = max(float(np.abs(samples).max()), 1e-3), io.BytesIO()
     soundfile.write(buffer, 0.5 * samples / loudest, SOUND_RATE, "PCM_16", format="WAV")
     return Sound(buffer.getvalue())

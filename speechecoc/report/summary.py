@@ -1,25 +1,27 @@
-"""A run's metrics in words and small tables, for the terminal and the report alike."""
+"""A test's metrics in words and small tables, for the terminal and the report alike."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from .page import Section
 
-UNITS = {"segments": "segments", "frames": "frames", "table": "rows"}
 
-
-def summary_section(metrics: dict[str, Any], task: str) -> Section:
+def summary_section(metrics: Mapping[str, Any], unit: str) -> Section:
     low, high = metrics["interval"]
     notes = [
         f"Error {metrics['error']:.2%} (95% interval {low:.1%} to {high:.1%}): "
-        f"{metrics['errors']:,} of {metrics['tested']:,} {UNITS[task]}. Test: {metrics['method']}.",
+        f"{metrics['errors']:,} of {metrics['tested']:,} {unit}. Test: {metrics['method']}.",
         f"Mean error per class {metrics['balanced_error']:.1%}; "
         f"log loss {metrics['log_loss']:.3f}; "
         f"expected calibration error {metrics['calibration_error']:.1%}.",
     ]
+    if "heard_error" in metrics:
+        heard = metrics["heard_error"]
+        notes.insert(1, f"On sentences that training heard, these speakers' error is {heard:.2%}.")
     if "phone_error" in metrics:
         notes.append(f"Phone error after Viterbi smoothing {metrics['phone_error']:.1%}.")
     notes += metrics["caveats"] + metrics["notes"]
-    if metrics["rare_classes"]:
+    if metrics.get("rare_classes"):
         notes.append(f"Too rare for the folds, and left out: {' '.join(metrics['rare_classes'])}.")
     section = Section("Result", notes)
     if "comparison" in metrics:

@@ -39,6 +39,8 @@ class Call:
     row_by_row: bool = True
     dtypes: tuple[type, ...] = field(default=(np.float32, np.float64))
     """In which the host may give the first argument."""
+    hop: int | None = None
+    """For an utterance extractor, how many samples make a row of the result."""
 
     def __call__(self, *arguments: NDArray[Any]) -> Any:
         """The result in NumPy. The plugin gets copies, so that it cannot spoil the next rule."""
@@ -54,10 +56,14 @@ class Call:
 
 def situations(plugin: Plugin) -> dict[str, Callable[[], list[Call]]]:
     """By description, ways to get the plugin's calls. It may refuse some with ``InputError``."""
+    required = plugin.required_rate if isinstance(plugin, protocols.Extractor) else None
+    rates = [required] if required else RATES
     if isinstance(plugin, protocols.FrameExtractor):
-        return {f"{rate} Hz": partial(_listed, _frames, plugin, rate) for rate in RATES}
+        return {f"{rate} Hz": partial(_listed, _frames, plugin, rate) for rate in rates}
     if isinstance(plugin, protocols.SegmentExtractor):
-        return {f"{rate} Hz": partial(_listed, _segments, plugin, rate) for rate in RATES}
+        return {f"{rate} Hz": partial(_listed, _segments, plugin, rate) for rate in rates}
+    if isinstance(plugin, protocols.UtteranceExtractor):
+        return {f"{rate} Hz": partial(_listed, _utterance, plugin, rate) for rate in rates}
     if isinstance(plugin, protocols.Pooling):
         return {"tracks of 16 points": partial(_listed, _pool, plugin)}
     if isinstance(plugin, protocols.FrameTransform):
@@ -105,6 +111,21 @@ def _segments(plugin: protocols.SegmentExtractor, rate: int) -> Iterator[Call]:
         shapes=(("features",), ("points", "features")),
         rate=rate,
         dtypes=(np.int64,),
+    )
+
+
+def _utterance(plugin: protocols.UtteranceExtractor, rate: int) -> Iterator[Call]:
+    audio = toy.vowels(rate)[0]
+    hard: dict[str, Arguments] = {name: (x,) for name, x in toy.hard_audio(rate // 2).items()}
+    yield Call(
+        "utterance",
+        lambda xp, samples: plugin.utterance(xp, samples, rate),
+        (audio,),
+        hard | {"a single sample": (audio[:1],)},
+        rate=rate,
+        row_by_row=False,
+        dtypes=(np.float32,),
+        hop=plugin.timing(rate).hop,
     )
 
 

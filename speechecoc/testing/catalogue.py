@@ -62,9 +62,14 @@ def _abilities(cls: type[Plugin], ours: bool) -> dict[str, Any]:
         # Tracing takes seconds, and this project's tests do it for every built-in.
         problem = None if ours else export_problem(plugin)
         facts |= {"exports": problem is None, "export_problem": problem}
-        by_segment = protocols.SegmentExtractor | protocols.Pooling | protocols.SpeakerTransform
+        whole = (
+            protocols.SegmentExtractor,
+            protocols.UtteranceExtractor,
+            protocols.Pooling,
+            protocols.SpeakerTransform,
+        )
         waits = isinstance(plugin, protocols.FrameTransform) and plugin.context_frames is None
-        facts["streams"] = not (problem or waits or isinstance(plugin, by_segment))
+        facts["streams"] = not (problem or waits or isinstance(plugin, whole))
     return facts
 
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..host.plugin import Plugin
-from ..host.protocols import Code, Extractor, FrameExtractor, Reader, Transform
+from ..host.protocols import Augmenter, Code, Extractor, Reader, SegmentExtractor, Transform, Writer
 from . import rules
+from .augmenters import augmenter_problems
 from .calls import Call, situations
 from .contracts import REFUSED, code_problems, reader_problems
 from .diagnosis import describe_error, describe_untraceable
 from .parity import exported
+from .writers import writer_problems
 
 
 class Problem(NamedTuple):
@@ -73,16 +75,23 @@ def export_problem(plugin: Plugin) -> str | None:
 
 
 def _problems(plugin: Plugin, export: bool) -> Iterator[tuple[str, str]]:
-    reserved: tuple[str, ...] = ("name", "pool") if isinstance(plugin, Extractor) else ("name",)
-    reserved += ("points",) if isinstance(plugin, FrameExtractor) else ()
+    reserved = ["name"]
+    if isinstance(plugin, Extractor):
+        reserved += ["pool"] if isinstance(plugin, SegmentExtractor) else ["pool", "points"]
     for name in plugin.get_params(deep=False).keys() & reserved:
         yield "options", f"in a recipe the key '{name}' is the host's; rename that option"
     if isinstance(plugin, Code):
         yield from code_problems(plugin)
     elif isinstance(plugin, Reader):
         yield from reader_problems(plugin)
+    elif isinstance(plugin, Augmenter):
+        yield from augmenter_problems(plugin)
+    elif isinstance(plugin, Writer):
+        yield from writer_problems(plugin)
     elif isinstance(plugin, Extractor | Transform) and not situations(plugin):
-        sorts = "FrameExtractor, SegmentExtractor, RowTransform, FrameTransform or SpeakerTransform"
+        sorts = "FrameExtractor, SegmentExtractor or UtteranceExtractor"
+        if isinstance(plugin, Transform):
+            sorts = "RowTransform, FrameTransform or SpeakerTransform"
         yield "runs", f"the host cannot call a bare {plugin.kind}; subclass {sorts}"
     refusals, first = [], True
     for situation, prepare in situations(plugin).items():

@@ -1,12 +1,11 @@
 """The rules for codes and readers, which never run at prediction time."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.scratch import scratch_folder
 from ..ecoc.matrix import build_code
 from ..host.protocols import Code, GivenCode, Reader
 from ..host.records import Corpus, Table
@@ -37,8 +36,7 @@ def code_problems(plugin: Code) -> Iterator[tuple[str, str]]:
 
 
 def reader_problems(plugin: Reader) -> Iterator[tuple[str, str]]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         empty, blank, junk = folder / "empty", folder / "empty.txt", folder / "noise.bin"
         empty.mkdir()
         blank.touch()

@@ -1,15 +1,16 @@
 """The rules for methods that run at prediction time. Each gives what to change, or ``None``."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..features.extraction import margin_samples
 from ..features.frames import UTTERANCE_FRAMES
+from ..features.pooled import margin_samples
 from ..host.plugin import Plugin
-from ..host.protocols import FrameTransform, SegmentExtractor
+from ..host.protocols import FrameTransform, SegmentExtractor, UtteranceExtractor
 from ..xp import NUMPY
 from . import toy
 from .calls import Call
@@ -18,6 +19,7 @@ from .parity import exported
 
 TOLERANCE = 1e-3
 """As a share of the largest value that a column of the result takes."""
+EDGE_SECONDS = 0.1
 LEAST_AGREEMENT = 0.8
 LEAST_SIGNED = 2 / 3
 """Probabilities given as scores have the right sign half of the time at most."""
@@ -48,7 +50,10 @@ def shape(plugin: Plugin, call: Call) -> str | None:
             )
             for each in call.shapes
         )
-        if not fits or len(result) != len(given):
+        if call.hop is not None and fits:
+            if message := _frame_count(len(result), len(given), call):
+                return message
+        elif not fits or len(result) != len(given):
             return (
                 f"it returns {list(result.shape)} for n = {len(given)}; return {wanted}, "
                 "with keepdims=True where a sum or mean would drop an axis"
@@ -57,6 +62,17 @@ def shape(plugin: Plugin, call: Call) -> str | None:
     if len(found) > 1:
         return "the width of its result changes with the input; make it depend on options alone"
     return None
+
+
+def _frame_count(frames: int, samples: int, call: Call) -> str | None:
+    assert call.hop is not None
+    # A window at each end may be left out or padded.
+    if frames and abs(frames * call.hop - samples) <= 2 * call.hop + EDGE_SECONDS * call.rate:
+        return None
+    return (
+        f"it returns {frames} frames for {samples} samples at a hop of {call.hop}; return a frame "
+        "for each hop that timing gives, and at least one"
+    )
 
 
 def inputs(plugin: Plugin, call: Call) -> str | None:
@@ -133,6 +149,8 @@ def batch(plugin: Plugin, call: Call) -> str | None:
 def context(plugin: Plugin, call: Call) -> str | None:
     if isinstance(plugin, FrameTransform):
         return _frame_context(plugin, call)
+    if isinstance(plugin, UtteranceExtractor):
+        return _utterance_context(plugin, call)
     if not isinstance(plugin, SegmentExtractor):
         return None
     segments, audio = call.arguments
@@ -147,6 +165,23 @@ def context(plugin: Plugin, call: Call) -> str | None:
                 "segment, or with its place in the file; make context_seconds a property that "
                 "gives the real reach, and measure positions from the segment's start"
             )
+    return None
+
+
+def _utterance_context(plugin: UtteranceExtractor, call: Call) -> str | None:
+    hop, offset, context, longest = plugin.timing(call.rate)
+    if longest is not None:  # It hears all that it is given, and the host blends its windows.
+        return None
+    needed, spare = math.ceil((context + abs(offset)) / hop), 23
+    audio = 0.1 * toy.noise((2 * needed + 1 + 2 * spare) * hop)
+    audio[: spare * hop] *= 3
+    audio[-spare * hop :] *= 0.1
+    if differ(call(audio), call(audio[spare * hop : -spare * hop])[[needed]], [spare + needed]):
+        return (
+            f"a frame depends on audio more than {context} samples from its centre, or on its "
+            "place in the file; give the real hop and context in timing, and longest too if the "
+            "context has no sharp limit"
+        )
     return None
 
 

@@ -7,7 +7,7 @@ import pytest
 
 def test_demo_says_that_it_is_synthetic_and_what_to_do_next(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "runs" / "demo").mkdir(parents=True)
+    (tmp_path / "runs" / "demo" / "figures").mkdir(parents=True)
     done = cli("run", "demo")
     assert done.ok and "synthetic" in done.out
     assert done.out.strip().endswith("speechecoc run vowels --data PATH")

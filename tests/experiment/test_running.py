@@ -67,7 +67,7 @@ def test_no_search_or_augmented_copy_sees_a_test_speaker(quick_recipe, talkers, 
 def test_searching_decoders_fits_no_more_learners(quick_recipe, talkers, fits):
     settings = {
         "search.decoder": ["hamming", "hinge", "linear"],
-        "evaluation.cross_validate": False,
+        "evaluation.test_speakers": "talker03",
     }
     se.run(quick_recipe, talkers, settings=settings)
     assert len(fits) == 3 + 1
@@ -128,7 +128,7 @@ def test_a_telephone_corpus_gives_a_telephone_model(quick_recipe, edited):
     for path in manifest.parent.glob("*.wav"):
         soundfile.write(path, soxr.resample(soundfile.read(path)[0], 16000, 8000), 8000)
     result = se.run(quick_recipe, manifest)
-    assert result.dataset.front.rate == 8000 and "8000 Hz" in result.metrics["notes"][0]
+    assert result.dataset.rows.rate == 8000 and "8000 Hz" in result.metrics["notes"][0]
 
 
 def test_a_job_too_large_for_memory_names_a_learner_that_would_do(

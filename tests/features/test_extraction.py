@@ -10,12 +10,19 @@ import soundfile
 
 import speechecoc as se
 from speechecoc.corpus.opening import open_corpus
-from speechecoc.features import cache, extraction, pieces
-from speechecoc.features.extraction import extract_frames, extract_segments
+from speechecoc.features import cache, of_segments, pieces
 from speechecoc.features.frames import FrameFeatures
+from speechecoc.features.grid import FrameGrid
+from speechecoc.features.of_frames import frame_rows
 from speechecoc.features.pieces import cut, sample_bounds
+from speechecoc.features.pooled import SegmentFeatures
 
 RATE = 16000
+
+
+def extract_segments(extractor, segments, rate, **options):
+    pooled = extractor if isinstance(extractor, se.Pooled) else se.Pooled(extractor=extractor)
+    return of_segments.extract_segments(SegmentFeatures((pooled,), rate), segments, **options)
 
 
 def mfcc(**options):
@@ -31,13 +38,13 @@ def segments(talkers, tmp_path, monkeypatch):
 @pytest.fixture
 def computed(monkeypatch):
     """The recordings whose features were computed and not loaded."""
-    names, original = [], extraction.map_segments
+    names, original = [], of_segments.map_segments
 
-    def spy(function, requests, **options):
+    def spy(function, requests, *options):
         names.extend(recording.name for recording, _ in requests)
-        return original(function, requests, **options)
+        return original(function, requests, *options)
 
-    monkeypatch.setattr(extraction, "map_segments", spy)
+    monkeypatch.setattr(of_segments, "map_segments", spy)
     return names
 
 
@@ -90,12 +97,16 @@ def test_batched_segments_equal_each_on_its_own_recording(segments):
 def test_frames_from_blocks_equal_those_of_the_whole_utterance(segments):
     wide = se.make("extractor", "log_mel", window_seconds=0.05)
     deltas = se.make("transform", "deltas")
-    features = FrameFeatures((se.make("extractor", "mfcc"), wide), (deltas,), (0,), RATE, 400, 160)
+    features = FrameFeatures(
+        (se.make("extractor", "mfcc"), wide), (deltas,), (0,), FrameGrid(RATE, 400, 160)
+    )
     audio = se.read_audio(segments[0].recording, RATE)
     utterance = replace(segments[0], start=0, end=len(audio) / RATE)
-    [(_, frames)] = extract_frames(features, [utterance], jobs=1)
+    [(_, frames, _)] = frame_rows(features, [utterance], jobs=1)
     assert len(frames) == 1 + (len(audio) - 400) // 160
-    np.testing.assert_allclose(frames, features.utterance(se.NUMPY, audio), atol=1e-3)
+    np.testing.assert_allclose(
+        frames, features.around(se.NUMPY, audio, 0, len(frames))[0], atol=1e-3
+    )
 
 
 def test_only_changed_audio_or_options_are_extracted_again(segments, computed):

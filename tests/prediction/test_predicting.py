@@ -13,9 +13,11 @@ import soxr
 from parselmouth.praat import call
 
 import speechecoc as se
-from speechecoc.features import pieces
+from speechecoc.features import frames, pieces
 from speechecoc.host import parallel
-from speechecoc.prediction import frames, segments, writers
+from speechecoc.tasks.frames import scoring
+from speechecoc.tasks.segments import classifying
+from speechecoc_builtin.writers.textgrid import as_textgrid
 
 
 def predicted(model, inputs, out):
@@ -130,7 +132,7 @@ def test_praat_opens_the_textgrid_which_agrees_with_the_ctm(frame_run, talkers, 
 
 
 def test_quotes_newlines_and_overlaps_survive_in_a_textgrid(tmp_path):
-    text = writers._textgrid([(0.0, 1.0, 'ɐ̃"\n'), (0.5, 1.5, "b")], 2.0)
+    text = as_textgrid([(0.0, 1.0, 'ɐ̃"\n'), (0.5, 1.5, "b")], 2.0)
     (tmp_path / "x.TextGrid").write_text(text, encoding="utf-8")
     assert praat_intervals(tmp_path / "x.TextGrid") == [(1.0, 'ɐ̃"\n'), (2.0, "")]
     assert praat_intervals(tmp_path / "x.TextGrid", 2)[1] == (1.5, "b")
@@ -178,7 +180,7 @@ def test_worker_processes_write_the_same_file(
     monkeypatch.setattr(pieces, "TASK_SECONDS", (1, 1))
     monkeypatch.setattr(parallel, "TASKS_AHEAD", 1)
     monkeypatch.setattr(parallel, "SLOW_READING_SECONDS", 0)
-    for run, module in ((segment_run, segments), (frame_run, frames)):
+    for run, module in ((segment_run, classifying), (frame_run, scoring)):
         monkeypatch.setattr(module, "repays_processes", lambda *work: True)
         for jobs in (1, 2):
             out = tmp_path / f"{jobs}.ctm"

@@ -3,6 +3,8 @@
 A method that takes ``xp`` runs at prediction time. Written over ``xp`` alone, it also exports.
 """
 
+from .augmenters import Augmented as Augmented
+from .augmenters import Augmenter as Augmenter
 from .codes import Code as Code
 from .codes import Decoder as Decoder
 from .codes import GivenCode as GivenCode
@@ -25,3 +27,5 @@ from .transforms import RowTransform as RowTransform
 from .transforms import SpeakerMapping as SpeakerMapping
 from .transforms import SpeakerTransform as SpeakerTransform
 from .transforms import Transform as Transform
+from .writers import Predictions as Predictions
+from .writers import Writer as Writer

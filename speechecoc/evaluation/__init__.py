@@ -1,0 +1,1 @@
+"""``evaluate``: a stored model on another labelled corpus."""

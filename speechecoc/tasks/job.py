@@ -1,0 +1,55 @@
+"""A stored model at work on some input."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..corpus.checking import nothing_usable
+from ..corpus.labels import Labels
+from ..corpus.selection import Selection
+from ..host.records import Skipped
+from ..runtime import Model
+from .sessions import open_model
+
+Part = TypeVar("Part")
+
+
+@dataclass
+class Job:
+    path: Path
+    jobs: int | None
+    select: str | list[str] | None = None
+    map: str | Mapping[str, str] | None = None
+    """These two take the place of the model's own label rules."""
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def model(self) -> Model:
+        return open_model(self.path)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """The model's metadata."""
+        return self.model.metadata
+
+    @property
+    def rules(self) -> Labels:
+        """The label rules as training left them."""
+        return Labels(**self.facts["label_rules"])
+
+    def selection(self, labels: Iterable[str | None]) -> Selection:
+        """The same choice as in training, unless the user makes another."""
+        given = {"select": self.select, "map": self.map}
+        if changes := {key: value for key, value in given.items() if value is not None}:
+            anew = replace(self.rules, alphabet="auto", own_vowels=None).get_params()
+            return Selection.of(Labels.from_options(anew | changes), labels)
+        return Selection.as_trained(self.rules, self.facts.get("corpus_labels", ()), labels)
+
+    def at_least_one(self, parts: Iterator[Part]) -> Iterator[Part]:
+        """Fail before anything is written if there is nothing to write."""
+        if (first := next(parts, None)) is None:
+            raise nothing_usable("nothing could be classified", self.skipped)
+        return chain([first], parts)

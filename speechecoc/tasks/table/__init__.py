@@ -1,0 +1,1 @@
+"""A class for each row of ready-made features."""
