@@ -14,8 +14,8 @@ from ..host.records import Corpus, Segment, Utterance
 from .alphabets import is_silence
 
 # The share of two sequences that must agree. In EmoDB's phone transcriptions, readings of one
-# sentence mostly agree in over 0.7, and different sentences in under 0.55.
-SAME_SENTENCE = 0.62
+# sentence nearly always agree in over 0.65, and different sentences in under 0.55.
+SAME_SENTENCE = 0.58
 # Shorter sequences agree that much by chance, so they must be equal.
 SHORTEST_INEXACT = 12
 # Sequences are compared only with the few that share most runs of this many labels with them.

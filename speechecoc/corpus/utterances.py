@@ -52,7 +52,8 @@ def _filled(utterances: list[Utterance], segments: list[Segment]) -> list[Uttera
         theirs = [
             i for i, u in enumerate(utterances) if not speaker or u.speaker in (None, speaker)
         ]
-        candidates, outside = [utterances[index] for index in theirs], []
+        candidates = [utterances[index] for index in theirs]
+        outside: list[Segment] = []
         for segment in own:
             holder = _holder(candidates, segment) if candidates else None
             (outside if holder is None else inside[theirs[holder]]).append(segment)
