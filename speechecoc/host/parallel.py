@@ -123,7 +123,7 @@ def _map(
 
     parallel = joblib.Parallel(
         -1 if remote else job_count(jobs),
-        prefer=None if remote or processes else "threads",
+        backend=None if remote else _local_backend(processes),
         # The Dask backend hands results back only in the order in which they finish.
         return_as="list" if remote else "generator",
         batch_size=1,
@@ -138,6 +138,14 @@ def _map(
         for first in range(0, len(items), max(wave, 1)):
             tasks = (_Task(setting, function, item) for item in items[first : first + wave])
             yield from parallel(joblib.delayed(task)() for task in tasks)
+
+
+def _local_backend(processes: bool) -> str:
+    """Named, since a backend that the caller has set for joblib may not yield results singly."""
+    from joblib.parallel import get_active_backend
+
+    in_a_worker = get_active_backend()[0].nesting_level
+    return "loky" if processes and not in_a_worker else "threading"
 
 
 def _end_with(parent_id: int) -> None:

@@ -1,5 +1,6 @@
 """Worker processes outlive a job, and must bring nothing of it to the next."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import joblib
 import psutil
 import pytest
 
@@ -57,6 +59,19 @@ def test_workers_run_a_plugin_file_as_the_caller_loaded_it(tmp_path):
         se.load_plugin(file)
         file.write_text(PLUGIN.format(mark=9), encoding="utf-8")
         assert on_workers(marks, se.make("extractor", "marked")) == {(mark, mark)}
+
+
+@pytest.mark.parametrize("processes", [False, True])
+def test_the_callers_joblib_backend_does_not_matter(processes):
+    with joblib.parallel_config(backend="multiprocessing"):
+        assert list(map_tasks(abs, [-1, -2, -3], 2, "", processes=processes)) == [1, 2, 3]
+
+
+def test_a_worker_of_the_callers_starts_no_processes_of_its_own():
+    def stays_inside():
+        return on_workers(lambda _: os.getpid(), None) == {os.getpid()}
+
+    assert joblib.Parallel(2)([joblib.delayed(stays_inside)()]) == [True]
 
 
 PARENT = """
