@@ -1,6 +1,5 @@
 """The ``measure`` command."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,15 @@ from typing import Annotated
 import typer
 
 from ..base.errors import InputError
-from .options import Jobs, Overwrite, PluginFiles, ReaderName, ReaderSettings, reader_options
+from .options import (
+    Jobs,
+    Overwrite,
+    PluginFiles,
+    ReaderName,
+    ReaderSettings,
+    parse_selection,
+    reader_options,
+)
 from .printing import inline, print_skipped
 
 
@@ -29,7 +36,9 @@ def measure(
     fold_stress: Annotated[
         bool, typer.Option("--fold-stress", help="Give AA0 and AA1, or ˈa and a, one label.")
     ] = False,
-    alphabet: Annotated[str, typer.Option(help="auto, arpabet, ipa or sampa.")] = "auto",
+    alphabet: Annotated[
+        str, typer.Option(help="Such as arpabet, ipa, sampa or pinyin; a wrong name lists all.")
+    ] = "auto",
     ceiling: Annotated[
         float | None,
         typer.Option(metavar="HZ", help="A fixed formant ceiling.", show_default="per token"),
@@ -56,7 +65,7 @@ def measure(
     measured = measure_corpus(
         corpus,
         at=WHOLE_TRACK if tracks else _percentages("20,50,80" if at is None else at),
-        select=_selection(select),
+        select=parse_selection(select),
         fold_stress=fold_stress,
         alphabet=alphabet,
         ceiling_hz=ceiling,
@@ -82,9 +91,3 @@ def _percentages(text: str) -> list[float]:
         return [float(part.strip().removesuffix("%")) for part in text.split(",")]
     except ValueError:
         raise InputError(f"--at takes percentages such as 20,50,80, not '{text}'") from None
-
-
-def _selection(text: str) -> str | list[str]:
-    """A list, unless there is no comma outside a regular expression's ``{1,2}``."""
-    parts = re.split(r",(?!\d*\})", text)
-    return [part.strip() for part in parts] if len(parts) > 1 else text

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from ..features.pieces import by_recording, cut, sample_bounds
+from ..corpus.utterances import by_recording
+from ..features.pieces import cut, sample_bounds
 from ..host.records import Segment
 from ..report.page import as_svg
 from ..report.vowel_chart import COLOURS, draw_vowel_chart

@@ -1,6 +1,5 @@
 """From a corpus to its measurements."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,12 +13,15 @@ from ..base.groups import numbered
 from ..base.limits import MAX_MEASURED_POINTS, MAX_MEASURED_SECONDS
 from ..base.outputs import check_writable
 from ..base.staging import staged_files
-from ..corpus.checking import check_segments, nothing_usable
+from ..corpus.checking import nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.opening import open_corpus
+from ..corpus.preparing import prepare_corpus, require_times
+from ..corpus.selection import Selection
+from ..corpus.utterances import by_recording
 from ..host.parallel import workers_starting
 from ..host.protocols import FormantTracker, Reader
-from ..host.records import Corpus, Skipped
+from ..host.records import Corpus, Segment, Skipped
 from ..host.registry import registry
 from ..host.tracking import chosen_tracker, default_tracker
 from . import normalization, quality
@@ -61,15 +63,18 @@ def measure(
             f"the ceiling must be from {LOWEST_CEILING_HZ} to {HIGHEST_CEILING_HZ} Hz, "
             f"not {ceiling_hz:g}"
         )
-    rules = Labels.from_options(
-        {"select": select, "fold_stress": fold_stress, "alphabet": alphabet}
+    rules = Labels.from_options(  # Each row shows its own label, and no map could merge two.
+        {"select": select, "fold_stress": fold_stress, "alphabet": alphabet, "keep_case": True}
     )
     tracker = default_tracker() if tracker is None else chosen_tracker(tracker)
     files = [] if out is None else _output_files(Path(out), report)
     check_writable(files)
     with workers_starting(jobs, partial(_prepare, report and out is not None)):
         whole = corpus if isinstance(corpus, Corpus) else _opened(corpus, reader)
-        chosen = _selected(whole, rules)
+        try:
+            chosen = _selected(whole, rules)
+        except InputError as error:
+            raise error if whole is corpus else InputError(f"{corpus}: {error}") from None
     if not files:
         return _measure(chosen, tracker, percent, ceiling_hz, jobs)
     with staged_files(files, inputs=_inputs(corpus, whole), overwrite=overwrite) as staging:
@@ -99,8 +104,7 @@ def _is_report(page: Path) -> bool:
 
 
 def _inputs(given: Corpus | Path | str, corpus: Corpus) -> list[Path]:
-    audio = {segment.recording.path for segment in corpus.segments}
-    audio |= {utterance.recording.path for utterance in corpus.utterances}
+    audio = [recording.path for recording in by_recording([*corpus.segments, *corpus.utterances])]
     named = [] if isinstance(given, Corpus) else [Path(given)]
     return [*named, *corpus.files, *audio, *registry().files]
 
@@ -135,34 +139,30 @@ def _checked_points(at: Sequence[float]) -> list[float]:
 
 def _selected(corpus: Corpus, rules: Labels) -> Corpus:
     """The segments to measure, under their folded labels. Those without a label all count."""
-    counts = Counter(segment.label for segment in corpus.segments if segment.label is not None)
-    rules = rules.resolved(counts)
-    names = {label: rules.classify(label) for label in counts}
-    notes, segments = list(corpus.notes), []
-    if others := sorted(label for label, name in names.items() if name is None):
-        total = sum(counts[label] for label in others)
-        notes.append(f"Not selected: {total:,} segments labelled {listed(others, SHOWN_NAMES)}.")
-    for segment in corpus.segments:
-        name = None if segment.label is None else names[segment.label]
-        if name is None and segment.label is not None:
-            continue
-        extra = {}
-        if rules.fold_stress and segment.label is not None:
-            extra["original_label"] = segment.label
-        if segment.recording.channel is not None:
-            extra["channel"] = str(segment.recording.channel + 1)
-        if extra or name != segment.label:
-            segment = replace(segment, label=name, extra={**(segment.extra or {}), **extra})
-        segments.append(segment)
-    checked = check_segments(Corpus(segments, list(corpus.skipped), notes))
-    segments = []
-    for segment in checked.segments:
+    require_times(corpus)
+    corpus = prepare_corpus(corpus)
+    if not corpus.segments:
+        return corpus
+    selection = Selection.of(rules, (segment.label for segment in corpus.segments))
+    wanted = [s for s in corpus.segments if not s.label or selection.classes[s.label]]
+    segments, skipped = [], list(corpus.skipped)
+    for segment in selection.apply(_with_origin(s, rules.fold_stress) for s in wanted):
         if segment.seconds <= MAX_MEASURED_SECONDS:
             segments.append(segment)
         else:
             cause = f"longer than {MAX_MEASURED_SECONDS} s; label the vowels within it"
-            checked.skipped.append(Skipped.of(segment, cause))
-    return replace(checked, segments=segments)
+            skipped.append(Skipped.of(segment, cause))
+    return Corpus(segments, skipped, [*corpus.notes, *selection.notes()])
+
+
+def _with_origin(segment: Segment, folding: bool) -> Segment:
+    """With columns for its channel, and for its label before folding."""
+    extra = {}
+    if folding and segment.label is not None:
+        extra["original_label"] = segment.label
+    if segment.recording.channel is not None:
+        extra["channel"] = str(segment.recording.channel + 1)
+    return replace(segment, extra={**(segment.extra or {}), **extra}) if extra else segment
 
 
 def _measure(

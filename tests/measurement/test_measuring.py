@@ -76,10 +76,10 @@ def test_the_manifest_is_never_replaced(corpus, tmp_path):
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
-@pytest.mark.parametrize("name", ["out.csv", "out.html"])
-def test_audio_is_never_replaced_under_another_name(aligned, tmp_path, name, overwrite):
-    (tmp_path / name).hardlink_to(aligned / "bead.wav")
-    with pytest.raises(se.InputError, match=rf"{name} is an input.*bead\.wav"):
+@pytest.mark.parametrize(("name", "read"), [("out.csv", "bead.wav"), ("out.html", "bead.TextGrid")])
+def test_no_input_is_replaced_under_another_name(aligned, tmp_path, name, read, overwrite):
+    (tmp_path / name).hardlink_to(aligned / read)
+    with pytest.raises(se.InputError, match=f"{name} is an input.*{read}"):
         se.measure(aligned, out=tmp_path / "out.csv", overwrite=overwrite)
 
 
@@ -224,6 +224,28 @@ def test_awkward_audio_gives_the_true_f1(tmp_path, gains):
     (tmp_path / "a.csv").write_text("audio,start,end,label\n" + "".join(rows), encoding="utf-8")
     table = se.measure(tmp_path / "a.csv", at=[50]).to_pandas()
     np.testing.assert_allclose(table.F1, [300, 750, 330, 520], atol=25)
+
+
+def test_transcripts_without_times_are_refused_with_that_cause(corpus, tmp_path):
+    manifest = tmp_path / "corpus" / "spoken.csv"
+    manifest.write_text("audio,text\ntalker01.wav,she had your dark suit\n", encoding="utf-8")
+    with pytest.raises(se.InputError, match=r"spoken\.csv: it has transcripts, but no labels with"):
+        se.measure(manifest)
+
+
+def test_every_label_that_is_left_out_is_printed_and_in_the_report(cli, corpus, tmp_path):
+    others = [f"other{number}" for number in range(200)]
+    rows = [f"talker01.wav,0.1,0.2,{label}\n" for label in ["a", *others]]
+    manifest, out = tmp_path / "corpus" / "many.csv", tmp_path / "out.csv"
+    manifest.write_text("audio,start,end,label\n" + "".join(rows), encoding="utf-8")
+    result = cli("measure", manifest, "--select", "a", "--out", out)
+    for text in (result.err, out.with_suffix(".html").read_text(encoding="utf-8")):
+        assert set(re.findall(r"(other\d+) \(1\)", text)) == set(others)
+
+
+def test_two_spellings_of_a_name_are_one_speaker(corpus):
+    corpus.segments[0] = replace(corpus.segments[0], speaker="Talker01")
+    assert set(se.measure(corpus).to_pandas().speaker) == {"talker01", "talker02", "talker03"}
 
 
 def test_overlap_is_1_or_0(corpus, tmp_path):
