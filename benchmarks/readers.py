@@ -1,5 +1,6 @@
 """Each layout, from its path to checked segments: one short file, one long one, and many."""
 
+import json
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -42,8 +43,39 @@ def _ctm(name: str, phones: int) -> str:
     return _lines("{name} 1 {start:.1f} 0.1 {label}", phones, name=name)
 
 
+def _mfa(phones: int) -> str:
+    return "Begin,End,Label,Type,Speaker\n" + _lines(
+        "{start:.1f},{end:.1f},{label},phones,", phones
+    )
+
+
+def _elan(phones: int) -> str:
+    slots = "".join(
+        f'<TIME_SLOT TIME_SLOT_ID="t{k}" TIME_VALUE="{100 * k}"/>' for k in range(phones + 1)
+    )
+    items = "".join(
+        f'<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{k}" TIME_SLOT_REF1="t{k}" '
+        f'TIME_SLOT_REF2="t{k + 1}"><ANNOTATION_VALUE>{"aeiou"[k % 5]}</ANNOTATION_VALUE>'
+        "</ALIGNABLE_ANNOTATION></ANNOTATION>"
+        for k in range(phones)
+    )
+    tier = f'<TIER TIER_ID="phones">{items}</TIER>'
+    return f"<ANNOTATION_DOCUMENT><TIME_ORDER>{slots}</TIME_ORDER>{tier}</ANNOTATION_DOCUMENT>"
+
+
+def _cut(name: str, phones: int) -> str:
+    span = {"id": name, "start": 0, "duration": phones / 10}
+    alignment = {"phone": [["aeiou"[k % 5], k / 10, 0.1] for k in range(phones)]}
+    source = {"type": "file", "channels": [0], "source": f"{name}.wav"}
+    recording = {"id": name, "sources": [source]}
+    cut = {"type": "MonoCut", "supervisions": [span | {"alignment": alignment}]}
+    return json.dumps(cut | span | {"recording": recording}) + "\n"
+
+
 BESIDE: dict[str, tuple[str, Callable[[int], str]]] = {
     "textgrid": (".TextGrid", _textgrid),
+    "elan": (".eaf", _elan),
+    "mfa": (".csv", _mfa),
     "timit": (".phn", partial(_lines, "{start:.0f} {end:.0f} {label}", unit=RATE / 10)),
     "htk": (".lab", _htk),
     "xlabel": (".segs", lambda phones: "#\n" + _lines("{end:.1f} 26 {label}", phones)),
@@ -54,6 +86,7 @@ TOGETHER: dict[str, dict[str, tuple[str, Callable[[str, int], str]]]] = {
     "mlf": {"all.mlf": ("#!MLF!#\n", lambda name, n: f'"*/{name}.lab"\n{_htk(n)}.\n')},
     "ctm": {"all.ctm": ("", _ctm)},
     "kaldi": {"wav.scp": ("", lambda name, _: f"{name} {name}.wav\n"), "all.ctm": ("", _ctm)},
+    "lhotse": {"cuts.jsonl": ("", _cut)},
     "manifest": {
         "all.csv": (
             "audio,start,end,label\n",

@@ -1,6 +1,6 @@
 """Finds the reader for a path."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import cast
 
@@ -38,7 +38,7 @@ def read_corpus(path: Path, reader: Reader) -> Corpus | Table:
         audio = {segment.recording.path for segment in corpus.segments}
     if not path.is_dir():
         account.files.append(path)
-    elif not account.kept:
+    elif not (account.kept or reader.generates):
         account.files += sorted(file for file in path.rglob("*") if file.is_file())
     corpus.files = [f for f in dict.fromkeys(corpus.files + account.files) if f not in audio]
     return corpus
@@ -54,37 +54,47 @@ def recognise(path: Path) -> Entry:
         raise InputError(f"{path}: no such file or folder")
     readers: list[Entry] = []
     found: list[Entry] = []
-    last_resorts: list[Entry] = []
-    broken = ""
+    waiting: list[Entry] = []
+    broken: dict[str, Exception] = {}
+    is_audio = _is_audio(path)
     for entry in registry().entries():
-        if entry.kind != "reader":
-            if found and readers[-1].owner.name == entry.owner.name == PROJECT:
-                break
-            continue
-        readers.append(entry)
-        try:
-            reader = _load(entry)
-            knows = not (reader.last_resort and found) and reader.recognises(path)
-            gives_way = knows and (reader.gives_way(path) or entry.name == "table")
-        except Exception as error:  # One broken plugin must not stop the others.
-            broken += f" The reader '{entry.name}' could not be asked: {error}."
-            continue
-        if knows:
-            (last_resorts if gives_way else found).append(entry)
-            if entry.owner.name == PROJECT and _is_audio(path):
-                break  # No other layout is an audio file, and loading readers takes time.
+        if entry.kind == "reader":
+            readers.append(entry)
+            if _ask(entry, lambda reader: reader.gives_way(path), broken):
+                waiting.append(entry)
+            elif _ask(entry, lambda reader: reader.recognises(path), broken):
+                found.append(entry)
+            if is_audio and entry.owner.name == PROJECT:
+                break  # The first takes any audio file, and loading the others takes time.
+        elif found and readers[-1].owner.name == entry.owner.name == PROJECT:
+            break
     if len(found) > 1:
         raise InputError(
             f"{path} could be read by {' or '.join(repr(entry.name) for entry in found)}. "
             f"{_how_to_choose(found[0].name)}"
         )
+    if found:
+        return found[0]
     # A plugin file is registered before this project, but counts as later, like a package.
-    found = found or sorted(last_resorts, key=lambda entry: entry.owner.name != PROJECT)
-    if not found:
-        what = _why_unknown(path)
-        names = ", ".join(sorted(entry.name for entry in readers))
-        raise InputError(f"{path}: {what}. The readers are {names}. {_how_to_choose()}{broken}")
-    return found[-1]
+    waiting.sort(key=lambda entry: entry.owner.name != PROJECT)
+    for entry in reversed(waiting):
+        if _ask(entry, lambda reader: reader.recognises(path), broken):
+            return entry
+    names = ", ".join(sorted(entry.name for entry in readers))
+    failures = "".join(f" The reader '{n}' could not be asked: {why}." for n, why in broken.items())
+    raise InputError(
+        f"{path}: {_why_unknown(path)}. The readers are {names}. {_how_to_choose()}{failures}"
+    )
+
+
+def _ask(
+    entry: Entry, question: Callable[[type[Reader]], bool], broken: dict[str, Exception]
+) -> bool:
+    try:
+        return question(_load(entry))
+    except Exception as error:  # One broken plugin must not stop the others.
+        broken[entry.name] = error
+        return False
 
 
 def _reader(path: Path, given: Reader | str | Mapping[str, object] | None) -> Reader:

@@ -111,7 +111,7 @@ class AlignedReader(Reader):
 
     def _annotations(self, path: Path, corpus: Corpus) -> Iterator[Annotation]:
         files = self.label_files(path, corpus)
-        if not files:
+        if not (files or self.keeps_unlabelled):
             raise InputError(f"{path}: no {' or '.join(self.suffixes)} files to read")
         note_read(files)
         for file in files:
@@ -147,7 +147,7 @@ class AlignedReader(Reader):
                 continue
             recording = Recording(file, shown(file, folder or root))
             pairs.append(_Pair(name, recording, voices, annotation.path))
-        if not path.is_dir():
+        if not path.is_dir() or set(used).issuperset(audio):
             return pairs, []
         if not self.keeps_unlabelled:
             # Whatever kept a label file out has been said, and holds for its audio too.
@@ -161,7 +161,8 @@ class AlignedReader(Reader):
         if self.keeps_unlabelled:
             silent = [Voice([], utterances=[Interval(0.0, math.inf, "")])]
             return pairs + [_Pair(each.name, each, silent, each.path) for each in rest], []
-        return pairs, [Skipped(each.name, "no labels of the same name") for each in rest]
+        cause = f"no labels of the same name in a {' or '.join(self.suffixes)} file"
+        return pairs, [Skipped(each.name, cause) for each in rest]
 
     def _audio_folder(self, root: Path) -> Path | None:
         if self.audio is None:

@@ -73,7 +73,7 @@ def root_of(path: Path) -> Path:
 
 def shown(path: Path, root: Path) -> str:
     """The path as outputs show it."""
-    return Path(os.path.relpath(path, root)).as_posix()
+    return os.path.relpath(path, root).replace(os.sep, "/")
 
 
 def is_container(folder: str) -> bool:
@@ -82,8 +82,8 @@ def is_container(folder: str) -> bool:
 
 def stem_key(path: Path) -> str:
     """What ``SA1.PHN``, ``sa1.wav`` and ``SA1.WAV.wav`` have in common."""
-    stem = Path(unicodedata.normalize("NFC", path.stem).lower())
-    return stem.stem if stem.suffix in AUDIO_SUFFIXES else stem.name
+    stem = unicodedata.normalize("NFC", path.stem).lower()
+    return stem.rpartition(".")[0] if stem.endswith(AUDIO_SUFFIXES) else stem
 
 
 def audio_near(path: Path, folder: Path | None) -> list[Path]:

@@ -90,7 +90,8 @@ def _distinct_levels(people: list[Folders]) -> list[int]:
     levels: list[int] = []
     for level in range(max(map(len, deep), default=0)):
         names = [own[level] for own in deep if len(own) > level]
-        if len(set(names)) > 1 and (not levels or 2 * len(names) > len(deep)):
+        is_reached = 2 * len(names) > len(deep) if levels else len(names) == len(deep)
+        if is_reached and len(set(names)) > 1:
             levels.append(level)
     return levels
 

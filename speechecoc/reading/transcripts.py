@@ -19,6 +19,7 @@ _TIMIT_SPAN = re.compile(r"\A\s*\d+[ \t]+\d{4,}[ \t]+(?=\S.*\s*\Z)")
 _TIME = r"(?:\d+[.,]\d+|\d{4,})"
 _NOT_WORDS = re.compile(
     rf"^[ \t\"]*(?:(?:{_TIME}|0)[ \t,;\"]+{_TIME}(?![^\s,;\"])|\[?\d+:\d\d:\d\d|#[ \t]*$|#!MLF)"
+    r"|^\d+[ \t]+(\d+)[ \t]+[^\d\s].*\n\1[ \t]+\d+\s"  # One row starts where the last one ends.
     r"|\t\d+[.,]\d+\t|\"ooTextFile",
     re.MULTILINE,
 )
@@ -31,12 +32,16 @@ def plain_words(text: str) -> str | None:
     return None if _NOT_WORDS.search(text) else " ".join(text.split())
 
 
-def transcript_beside(*files: Path) -> str | None:
-    """The words of a ``.lab`` or ``.txt`` with the name of one of these files."""
-    for stem in dict.fromkeys(file.with_suffix("") for file in files):
+def transcript_beside(labels: Path, audio: Path) -> str | None:
+    """The words of a ``.lab`` or ``.txt`` with the name of the label file or of its audio."""
+    for stem in dict.fromkeys(str(file).removesuffix(file.suffix) for file in (labels, audio)):
         for suffix in (".lab", ".txt", ".LAB", ".TXT"):
-            file = Path(f"{stem}{suffix}")
-            if file.is_file() and plain_words(peek(file)):
+            file = Path(stem + suffix)
+            if (
+                file.is_file()
+                and suffix.lower() != labels.suffix.lower()
+                and plain_words(peek(file))
+            ):
                 try:
                     return plain_words(read_text(file))
                 except InputError:

@@ -25,6 +25,7 @@ def speakers(folders, **more):
         ("study/theo/abc study/ida/xyz", "theo ida"),
         ("theo theo/old ida cy", "theo theo ida cy"),
         ("Dev Val SETH DRB", "Dev Val SETH DRB"),
+        ("theo theo/old theo/new", "- - -"),
         ("day1 day2", "- -"),
     ],
 )

@@ -65,4 +65,6 @@ def _tables(path: Path) -> list[Path]:
 
 
 def _names_audio(table: Path) -> bool:
-    return Manifest.recognises(table) or "file_name" in se.reading.peek(table).lower()
+    """Also if it is not text at all, so that reading it names the damage."""
+    start = se.reading.peek(table).lower()
+    return not start or "file_name" in start or Manifest.recognises(table)

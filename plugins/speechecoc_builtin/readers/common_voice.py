@@ -18,9 +18,10 @@ class CommonVoice(Manifest):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return any(
-            set(COLUMNS) <= set(peek_header(table, COLUMNS) or ()) for table in _tables(path)
-        )
+        if (path / f"{ALL_VALIDATED}.tsv").is_file():
+            return True
+        headers = (peek_header(table, COLUMNS) or () for table in _tables(path))
+        return any(set(COLUMNS) <= set(header) for header in headers)
 
     def read(self, path: Path) -> se.Corpus:
         tables = _tables(path)
@@ -30,6 +31,11 @@ class CommonVoice(Manifest):
         folder = "clips" if (root / "clips").is_dir() else ""
         parts = {table.stem: self.read_table(table, root, folder) for table in tables}
         return label_single_words(joined(path, parts))
+
+
+def _is_bare(table: Path) -> bool:
+    start = se.reading.peek(table).strip()
+    return bool(start) and "\n" not in start
 
 
 def _tables(path: Path) -> list[Path]:
@@ -43,7 +49,7 @@ def _tables(path: Path) -> list[Path]:
         return []
     found = {name: languages[0] / f"{name}.tsv" for name in (*SPLIT_TABLES, ALL_VALIDATED)}
     # A small language's tables may have nothing below the header.
-    found = {name: file for name, file in found.items() if "\n" in se.reading.peek(file).strip()}
+    found = {name: file for name, file in found.items() if file.is_file() and not _is_bare(file)}
     if ALL_VALIDATED in found and not {"train", "test"} <= set(found):
         return [found[ALL_VALIDATED]]
     return [found[name] for name in SPLIT_TABLES if name in found]

@@ -26,6 +26,7 @@ FORMATS = {
     **dict.fromkeys((".doc", ".docx", ".odt", ".rtf"), ("a word processor's document", _TO_TEXT)),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), ("a workbook", "save a manifest as CSV")),
 }
+LABEL_SUFFIXES = (".lab", ".txt", ".rec", ".phn", ".csv", ".tsv", ".json")
 # Text that holds no labels: credits, checksums, settings, scripts and backups.
 HARMLESS = (
     *(
@@ -56,6 +57,8 @@ def unread_format(file: Path) -> tuple[str, str] | None:
     if suffix in FORMATS:
         return FORMATS[suffix]
     start = "" if suffix in HARMLESS else se.reading.peek(file).strip()
+    if not start and suffix in LABEL_SUFFIXES:
+        return "empty, or not plain text", "save it again as text in UTF-8"
     header, _, body = start.partition("\n")
     if not start or _PRAAT_ANALYSIS.search(start) or "predicted" in header:
         return None  # Binary features, pictures, analyses, and this program's own output.

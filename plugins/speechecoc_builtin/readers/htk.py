@@ -26,6 +26,8 @@ class Htk(se.reading.AlignedReader):
 
     @classmethod
     def fits(cls, start: str) -> bool:
+        if re.fullmatch(r"\s*\d\d?(\s+\d\d?)+\s*", start):
+            return False  # A transcript of spoken digits.
         return bool(re.match(rf"{TIME}\s+{TIME}\s+\S", first_line(start))) and not re.search(
             r"^\s*#\s*$", start, re.MULTILINE
         )

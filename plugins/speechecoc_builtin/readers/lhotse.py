@@ -9,11 +9,10 @@ from typing import Any, ClassVar
 import speechecoc as se
 
 from .json_lines import as_text, json_objects
-from .lines import first_line
 from .parts import joined, label_single_words
 from .wav_scp import audio_entry
 
-SUFFIXES = (".jsonl", ".jsonl.gz")
+SUFFIXES = (".jsonl", ".jsonl.gz", ".json", ".json.gz")
 # A key that only each kind of manifest has. A cut holds the other two, so it is tried first.
 KINDS = {"cuts": "supervisions", "recordings": "sources", "supervisions": "recording_id"}
 PHONES, WORDS = ("phone", "phones", "phoneme", "phonemes"), ("word", "words")
@@ -97,24 +96,27 @@ class Lhotse(se.Reader):
 
 
 def _kind(file: Path) -> str | None:
-    start = first_line(se.reading.peek(file, 2**16))
-    if re.search(r'"type":\s*"\w+Cut"|"tracks":', start):
+    start = se.reading.peek(file, 2**16)
+    if re.search(r'"type":\s*"\w+Cut"', start):
         return "cuts"
-    found = (kind for kind, key in KINDS.items() if f'"{key}"' in start)
-    return next(found, None) if '"id"' in start else None
+    if '"id"' in start and '"duration"' in start:
+        return next((kind for kind, key in KINDS.items() if f'"{key}"' in start), None)
+    # Reading a damaged manifest names the damage.
+    is_damaged = '"' not in start and ".jsonl" in file.name
+    return next((kind for kind in KINDS if is_damaged and kind in file.name), None)
 
 
 def _manifests(path: Path) -> dict[str | None, list[Path]]:
     """By kind. One file of recordings or supervisions goes with the other kind beside it."""
     files: dict[str | None, list[Path]] = defaultdict(list)
-    for file in se.reading.find_files(path, SUFFIXES):
+    for file in se.reading.first_files(path, SUFFIXES, None) if path.is_dir() else [path]:
         files[_kind(file)].append(file)
     if not path.is_dir() and _kind(path) in ("recordings", "supervisions"):
         own, other = "recordings", "supervisions"
         if files[other]:
             own, other = other, own
         twin = path.with_name(path.name.replace(own, other))
-        beside = [twin] if twin != path and twin.is_file() else sorted(path.parent.glob("*.jsonl*"))
+        beside = [twin] if twin != path and twin.is_file() else sorted(path.parent.glob("*.json*"))
         files[other] = [file for file in beside if _kind(file) == other]
     return files
 

@@ -1,6 +1,5 @@
 """The Montreal Forced Aligner's CSV and JSON output: a file to each recording."""
 
-import json
 import math
 import re
 from collections import defaultdict
@@ -10,7 +9,7 @@ from typing import ClassVar
 import speechecoc as se
 
 from .delimited import column_key, read_delimited
-from .json_lines import as_text
+from .json_lines import as_text, parse_json
 from .tiers import TieredReader
 
 COLUMNS = ("begin", "end", "label", "type", "speaker")
@@ -72,16 +71,14 @@ def _csv_tiers(file: Path, corpus: se.Corpus) -> list[se.Tier]:
 
 
 def _json_tiers(file: Path) -> list[se.Tier]:
-    text = se.reading.read_text(file)
+    content = parse_json(file, se.reading.read_text(file))
     try:
         return [
             se.Tier(as_text(name), _intervals(tier["entries"]))
-            for name, tier in json.loads(text)["tiers"].items()
-            if "interval" in tier.get("type", "interval").lower()
+            for name, tier in content["tiers"].items()
+            if str(tier.get("type")).lower() not in ("point", "texttier")
         ]
-    except json.JSONDecodeError as error:
-        raise se.InputError(f"{file}, line {error.lineno}: not valid JSON: {error.msg}") from None
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise se.InputError(
             f"{file}: not the aligner's JSON, whose 'tiers' have 'entries' of start, end, label"
         ) from None

@@ -1,6 +1,7 @@
 """Which tiers hold the phones, the words and the text, and whose they are."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -16,6 +17,8 @@ TEXTS = (
     "phrases?|ipus?|turns?",
 )
 _REMARKS = re.compile(r"\b(notes?|comments?|remarks?|translation|trans|gloss|ft)\b", re.IGNORECASE)
+# Phones with spaces between them are not, and Thai, Japanese and Chinese have no spaces.
+_SEVERAL_WORDS = re.compile(r"\S{3}\s+\S|\S\s+\S{3}|[\u0e00-\u0e7f]{12}|[\u3040-\u9fff]{5}")
 
 Owned = list[tuple[str | None, se.Tier]]
 """Tiers, each with its speaker."""
@@ -138,10 +141,9 @@ def _named(tiers: list[se.Tier], level: str, owners: Mapping[str, str]) -> Owned
 
 
 def _holds_sentences(tier: se.Tier) -> bool:
-    """Whether a good part of the labels are several words, and those not single letters."""
-    several = sum(
-        " " in label and max(map(len, label.split())) > 2 for _, _, label in tier.intervals
-    )
+    """Whether a good part of the labels are several words."""
+    counts = Counter(label for _, _, label in tier.intervals)
+    several = sum(count for label, count in counts.items() if _SEVERAL_WORDS.search(label))
     return 3 * several > len(tier.intervals)
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .companions import FORMATS, unread_format
+from .companions import FORMATS, LABEL_SUFFIXES, unread_format
 from .lines import numbered_lines
 from .parts import label_single_words
 
@@ -36,6 +36,8 @@ class Transcripts(se.reading.AlignedReader):
 
     def read(self, path: Path) -> se.Corpus:
         corpus = super().read(path)
+        if not corpus.utterances and not corpus.skipped:
+            raise se.InputError(f"{path}: no audio files")
         corpus.tiers = None
         if wordless := sum(utterance.text is None for utterance in corpus.utterances):
             corpus.notes.append(f"{wordless:,} recordings have no transcript.")
@@ -55,7 +57,12 @@ class Transcripts(se.reading.AlignedReader):
         else:
             companions = [file for file in files if file.stem.lower() != "readme"]
         own = [file for file in companions if file.suffix.lower() in self.suffixes and _words(file)]
-        _stop_at_unread(sorted(set(companions) - set(own)), set(map(se.reading.stem_key, own)))
+        blank = sorted(filter(_is_blank, set(companions).difference(own)))
+        corpus.skipped += [
+            se.Skipped(se.reading.shown(f, path), "the file is empty") for f in blank
+        ]
+        rest = sorted(set(companions).difference(own, blank))
+        _stop_at_unread(rest, set(map(se.reading.stem_key, own)))
         # MFA's corpora often have both, with the .lab made from the .txt.
         labs = {file.with_suffix("") for file in own if file.suffix.lower() == ".lab"}
         return lists or [
@@ -82,6 +89,13 @@ def _annotation(path: Path, text: str) -> se.reading.Annotation:
 def _words(file: Path) -> bool:
     is_named = file.suffix.lower() in Transcripts.suffixes
     return is_named and bool(se.reading.plain_words(se.reading.peek(file)))
+
+
+def _is_blank(file: Path) -> bool:
+    try:
+        return file.suffix.lower() in LABEL_SUFFIXES and not se.reading.read_text(file).strip()
+    except se.InputError:
+        return False
 
 
 def _is_list(file: Path) -> bool:
@@ -126,6 +140,6 @@ def _stop_at_unread(files: list[Path], transcribed: set[str]) -> None:
         may_matter = file.suffix.lower() in FORMATS or not has_words
         if may_matter and (found := unread_format(file)):
             raise se.InputError(
-                f"{file} is {found[0]}, which is not read: {found[1]}. To use the audio "
+                f"{file} is {found[0]}, so it is not read: {found[1]}. To use the audio "
                 "without labels, choose the reader 'audio'"
             )

@@ -31,7 +31,7 @@ class Reader(Plugin, ABC):
 
     @classmethod
     def gives_way(cls, path: Path) -> bool:
-        """``last_resort`` for one path that it recognises, for a reader that is sure of some."""
+        """``last_resort`` for this path. A reader may be sure of some paths and guess at others."""
         return cls.last_resort
 
     @abstractmethod

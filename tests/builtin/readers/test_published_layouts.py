@@ -111,6 +111,12 @@ def test_metadata_about_speakers_is_no_audio_folder(write):
     assert recognise(folder).name == "audio"
 
 
+@pytest.mark.parametrize("name", ["metadata.csv", "metadata.jsonl", "validated.tsv", "cuts.jsonl"])
+def test_a_damaged_table_does_not_leave_the_audio_unlabelled(write, name):
+    with pytest.raises(se.InputError, match=f"{name}: not a text file"):
+        open_corpus(write({name: b"a\0b", "a.wav": None}))
+
+
 RECORDING = {
     "id": "r",
     "sources": [{"type": "file", "channels": [0, 1], "source": "audio/r.wav"}],

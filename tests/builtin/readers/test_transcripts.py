@@ -18,6 +18,7 @@ def said(corpus):
     [
         ("{}/a.lab", "just some\r\nwords \n", "just some words"),
         ("{}/A.TXT", "Grüß Gott.".encode("utf-16"), "Grüß Gott."),
+        ("{}/a.lab", "1 2 3 4", "1 2 3 4"),
         ("{}/a.txt", "1 2 3 4", "1 2 3 4"),
         ("{}/a.txt", "0 32000 She had it.\n", "She had it."),
         ("txt/{}/a.txt", "In another folder", "In another folder"),
@@ -36,6 +37,15 @@ def test_audio_without_a_transcript_stays_in_the_corpus(write):
     folder = write({"a.lab": "some words", "a.wav": None, "b.wav": None})
     assert [u.text for u in open_corpus(folder).utterances] == ["some words", None]
     assert said(open_corpus(folder / "a.lab")) == [(0, None, None, "some words")]
+
+
+def test_an_empty_transcript_is_listed_and_its_audio_kept(write):
+    corpus = open_corpus(write({"a.lab": "\r\n", "a.wav": None, "b.lab": "hi", "b.wav": None}))
+    assert {(u.recording.name, u.text) for u in corpus.utterances} == {
+        ("a.wav", None),
+        ("b.wav", "hi"),
+    }
+    assert corpus.skipped == [se.Skipped("a.lab", "the file is empty")]
 
 
 def test_librispeech_has_speakers_and_text(data):
@@ -138,6 +148,8 @@ def test_tiers_of_sentences_are_speakers_only_if_they_take_turns(write, grid):
         ("a.docx", b"PK\3\4\0", "word processor"),
         ("a.json", '{"text": "hi", "segments": []}', "JSON"),
         ("a.csv", "from,to,sound\n0,1,a\n", "table"),
+        ("a.lab", b"some\0words", "not plain text"),
+        ("a.txt", "0 100 a\n100 250 b\n", r"\.txt file"),
         ("a.seg", "a from 0 to 1\n", r"\.seg file"),
         ("a.txt", "[00:00:01] hi\n[00:00:02] you\n", r"\.txt file"),
     ],
@@ -157,7 +169,6 @@ def test_harmless_companions_are_passed_over(write):
         "a.Pitch": 'File type = "ooTextFile"\nObject class = "Pitch 1"\n\nxmin = 0',
         "a.json": '{"device": "H4n"}',
         "a.csv": "audio,start,end,predicted\na.wav,0,1,x\n",
-        "a.txt": "",
         "notes.docx": b"PK\3\4\0",
     }
     assert recognise(write(files | {"a.wav": None})).name == "audio"
