@@ -16,7 +16,11 @@ TEXTS = (
     "text|tx|transcripts?|transcription|orthography|orthographic|ortho|trn",
     "phrases?|ipus?|turns?",
 )
-_REMARKS = re.compile(r"\b(notes?|comments?|remarks?|translation|trans|gloss|ft)\b", re.IGNORECASE)
+# With the markers of Toolbox and FLEx for reference numbers, translations and glosses.
+_REMARKS = re.compile(
+    r"\b(notes?|comments?|remarks?|translation|gloss|ref|segnum|ft|nt|gls|ge|pos|ps|mb|morph)\b",
+    re.IGNORECASE,
+)
 # Phones with spaces between them are not, and Thai, Japanese and Chinese have no spaces.
 _SEVERAL_WORDS = re.compile(r"\S{3}\s+\S|\S\s+\S{3}|[\u0e00-\u0e7f]{12}|[\u3040-\u9fff]{5}")
 
@@ -133,10 +137,11 @@ def _named(tiers: list[se.Tier], level: str, owners: Mapping[str, str]) -> Owned
     # Where the file says whose a tier is, any name with the word in it will do.
     within = re.compile(rf"(?<![^\W_])(?:{level})(?![^\W\d_])", re.IGNORECASE)
     served = dict(found)
+    others = [t for t in tiers if t.name in owners and owners[t.name] not in served]
     return found + [
         (owners[tier.name], tier)
-        for tier in tiers
-        if tier.name in owners and owners[tier.name] not in served and within.search(tier.name)
+        for tier in others
+        if within.search(tier.name) and not _is_remarks(tier)
     ]
 
 

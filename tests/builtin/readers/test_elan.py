@@ -116,6 +116,15 @@ def test_a_tier_to_each_participant_gives_their_utterances(write):
     assert said(corpus) == [(0, 1, "good morning", "ann"), (1.2, 2, "morning", "ben")]
 
 
+def test_reference_numbers_and_glosses_are_neither_text_nor_labels(write):
+    text = eaf(
+        tier("A_ref", aligned("r", "t0", "t2", "001"), who="ann"),
+        tier("A_phrase-gls-de", referring("g", "r", "guten Tag"), who="ann", parent="A_ref"),
+        tier("A_phrase-txt-en", referring("t", "r", "good day"), who="ann", parent="A_ref"),
+    )
+    assert said(open_corpus(write({"a.eaf": text, "a.wav": None}))) == [(0, 1, "good day", "ann")]
+
+
 def test_textgrids_beside_the_files_come_first(write, grid):
     folder = write({"a.eaf": eaf(PHONES), "a.TextGrid": grid(("phones", "x")), "a.wav": None})
     assert [segment.label for segment in open_corpus(folder).segments] == ["x"]
