@@ -14,3 +14,6 @@ def register_extractors(register: se.Register) -> None:
     register("pitch", f"{__name__}.pitch:Pitch")
     register("intensity", f"{__name__}.prosody:Intensity")
     register("duration", f"{__name__}.prosody:Duration")
+    register("whisper", f"{__name__}.encoders.whisper:Whisper")
+    register("wav2vec2", f"{__name__}.encoders.wav2vec2:Wav2Vec2")
+    register("onnx", f"{__name__}.encoders.onnx_file:OnnxFile")
