@@ -12,3 +12,4 @@ def register_learners(register: se.Register) -> None:
     register("svm", f"{__name__}.svm.learner:SVM")
     register("parallel_networks", f"{__name__}.parallel_networks:ParallelNetworks")
     register("sklearn", f"{__name__}.estimators:ScikitLearn")
+    register("discriminant", f"{__name__}.discriminant:LinearDiscriminant")

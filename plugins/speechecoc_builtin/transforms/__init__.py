@@ -10,6 +10,7 @@ def register_transforms(register: se.Register) -> None:
     register("standardize", f"{__name__}.scaling:Standardize")
     register("speaker_normalize", f"{__name__}.speaker:SpeakerNormalize")
     register("discriminant", f"{__name__}.discriminant:Discriminant")
+    register("principal_components", f"{__name__}.components:PrincipalComponents")
     register("templates", f"{__name__}.templates:Templates")
     register("min_max", f"{__name__}.tabular:MinMax")
     register("impute", f"{__name__}.tabular:Impute")

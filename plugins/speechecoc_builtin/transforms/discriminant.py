@@ -1,6 +1,6 @@
 """Features turned so that distance means difference of class (Fisher, 1936; Rao, 1948)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -53,10 +53,15 @@ class Discriminant(se.RowTransform):
     """How far the within-class covariance is moved towards a sphere."""
     residual: Annotated[float, Field(ge=0, le=1)] = 0.3
     """The scale of a direction in which class means are equal: 0 drops it, 1 keeps it whole."""
+    standardize: bool = True
+    """False keeps the features' scales for shrinking, as ``principal_components`` needs."""
 
     def fit(self, examples: se.Examples) -> Projection:
         sample = examples.sample(SAMPLE_ROWS)
         scaling = Standardize().fit(sample)
+        if not self.standardize:
+            shared = np.mean(scaling.factor**-2.0) ** -0.5
+            scaling = replace(scaling, factor=np.full_like(scaling.factor, shared))
         x = scaling.apply(se.NUMPY, sample.x.astype(np.float64))
         means = se.group_means(x, sample.y)[sample.y]
         ratios, directions = diagonalise(

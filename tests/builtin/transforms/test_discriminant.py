@@ -44,3 +44,13 @@ def test_degenerate_data_gives_finite_features(x, y):
 
 def test_the_graph_agrees_with_numpy():
     se.testing.assert_parity(fitted().apply, X.astype(np.float32))
+
+
+def test_without_standardizing_a_full_shrinkage_keeps_the_features_proportions():
+    x = np.random.default_rng(0).normal(size=(200, 3)) * [1, 5, 25]
+    options = {"shrinkage": 1, "residual": 1, "standardize": False}
+    mapping = se.make("transform", "discriminant", **options).fit(
+        se.Examples(x, np.arange(200) % 2)
+    )
+    lengths = np.linalg.norm(mapping.apply(se.NUMPY, x.mean(axis=0) + np.eye(3)), axis=1)
+    np.testing.assert_allclose(lengths, lengths[0])

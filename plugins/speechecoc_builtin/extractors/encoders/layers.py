@@ -46,6 +46,12 @@ class Layers:
             states.append(self._layer(states[-1], f"encoder.layers.{index}", block))
         return states
 
+    def side_by_side(self, states: list[str], width: int, normalize: bool) -> str:
+        if normalize:
+            ones = np.ones(width, np.float32)
+            states = [self.graph("LayerNormalization", state, ones) for state in states]
+        return self.graph("Concat", *states, axis=1)
+
     def linear(self, x: str, name: str, inputs: int, outputs: int, bias: bool = True) -> str:
         matrix = self.graph.weight(self.checkpoint.tensor(f"{name}.weight", outputs, inputs))
         biases = [self.checkpoint.tensor(f"{name}.bias", outputs)] if bias else []

@@ -16,7 +16,7 @@ RATE = 16_000
 UNTRAINED = "untrained"
 KEPT_NETWORKS = 4
 
-Builder = Callable[[Checkpoint, tuple[int, ...]], bytes]
+Builder = Callable[[Checkpoint, tuple[int, ...], bool], bytes]
 LayerNumbers = Annotated[
     tuple[NonNegativeInt, ...],
     BeforeValidator(lambda given: [given] if isinstance(given, int) else given),
@@ -42,6 +42,8 @@ class Pretrained(se.UtteranceExtractor):
     """A branch, tag or commit on Hugging Face."""
     layers: LayerNumbers
     """Whose outputs lie side by side; 0 is the input of the first. Later layers are cut off."""
+    normalize: bool = False
+    """Whether each layer's values in each frame get a mean of 0 and a variance of 1."""
     window_seconds: Annotated[float, Field(ge=1, le=29)] = 8.0
     """The most audio that the encoder hears at once. Longer audio is cut into windows."""
     context_seconds: Annotated[float, Field(ge=0.1, le=7)] = 0.5
@@ -84,9 +86,11 @@ class Pretrained(se.UtteranceExtractor):
 
     def network(self, build: Builder) -> bytes:
         with _LOCK:
-            return _built(build, self.checkpoint(), tuple(self.layers))
+            return _built(build, self.checkpoint(), tuple(self.layers), self.normalize)
 
 
 @lru_cache(maxsize=KEPT_NETWORKS)
-def _built(build: Builder, checkpoint: Checkpoint, layers: tuple[int, ...]) -> bytes:
-    return build(checkpoint, layers)
+def _built(
+    build: Builder, checkpoint: Checkpoint, layers: tuple[int, ...], normalize: bool
+) -> bytes:
+    return build(checkpoint, layers, normalize)

@@ -61,7 +61,7 @@ def _hop_and_size(config: Mapping[str, Any]) -> tuple[int, int]:
     return math.prod(strides), 1 + sum(spans)
 
 
-def build(checkpoint: Checkpoint, numbers: tuple[int, ...]) -> bytes:
+def build(checkpoint: Checkpoint, numbers: tuple[int, ...], normalize: bool) -> bytes:
     """From ``[samples, 1]`` to the hidden states, as transformers numbers them."""
     config = checkpoint.config
     for key in ("adapter_attn_dim", "conv_pos_batch_norm"):
@@ -93,7 +93,7 @@ def build(checkpoint: Checkpoint, numbers: tuple[int, ...]) -> bytes:
     states = layers.stack(x, block, max(numbers))
     if block.norm_first and max(numbers) == config["num_hidden_layers"]:
         states[-1] = layers.norm(states[-1], "encoder.layer_norm", width)
-    joined = graph("Concat", *(states[number] for number in numbers), axis=1)
+    joined = layers.side_by_side([states[number] for number in numbers], width, normalize)
     return graph.finish([1], joined, width * len(numbers))
 
 

@@ -63,7 +63,7 @@ def log_mel(xp: se.Namespace, audio: se.Array, frames: se.Array, bands: int) -> 
     return (xp.maximum(decades, floor) + 4.0) / 4.0
 
 
-def build(checkpoint: Checkpoint, numbers: tuple[int, ...]) -> bytes:
+def build(checkpoint: Checkpoint, numbers: tuple[int, ...], normalize: bool) -> bytes:
     """From ``log_mel`` to the hidden states, as transformers numbers them."""
     config, layers = checkpoint.config, Layers(checkpoint, epsilon=1e-5)
     graph, width, bands = layers.graph, config["d_model"], config["num_mel_bins"]
@@ -91,5 +91,5 @@ def build(checkpoint: Checkpoint, numbers: tuple[int, ...]) -> bytes:
     states = layers.stack(graph("Add", x, positions), block, max(numbers))
     if max(numbers) == config["encoder_layers"]:
         states[-1] = layers.norm(states[-1], "encoder.layer_norm", width)
-    joined = graph("Concat", *(states[number] for number in numbers), axis=1)
+    joined = layers.side_by_side([states[number] for number in numbers], width, normalize)
     return graph.finish([bands], joined, width * len(numbers))

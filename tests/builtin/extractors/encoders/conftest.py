@@ -27,7 +27,7 @@ def checkpoint(tmp_path):
             tensors[f"model.{tensor}"] = super().tensor(tensor, *shape)
             return tensors[f"model.{tensor}"]
 
-    whisper.build(Recorded("", tuple(config.items())), (config["encoder_layers"],))
+    whisper.build(Recorded("", tuple(config.items())), (config["encoder_layers"],), False)
     folder = tmp_path / "small-whisper"
     folder.mkdir()
     save_file(tensors, folder / "model.safetensors")

@@ -90,7 +90,7 @@ def test_timing_is_measured_through_attention_and_normalisation(path):
     from speechecoc_builtin.extractors.encoders import wav2vec2
 
     original = se.make("extractor", "wav2vec2", model="untrained")
-    model = onnx.load_from_string(wav2vec2.build(original.checkpoint(), (2,)))
+    model = onnx.load_from_string(wav2vec2.build(original.checkpoint(), (2,), False))
     for node in model.graph.node:
         node.input[:] = ["column" if x == model.graph.input[0].name else x for x in node.input]
     model.graph.node.insert(0, helper.make_node("Transpose", ["wave"], ["column"]))

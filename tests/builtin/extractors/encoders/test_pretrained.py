@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.stats import zscore
 
 import speechecoc as se
 
@@ -65,6 +66,13 @@ def test_layers_lie_side_by_side_in_the_order_given(name, speech):
     parts = [encode(untrained(name, layers=layer), speech) for layer in (3, 1)]
     joined = encode(untrained(name, layers=[3, 1]), speech)
     np.testing.assert_allclose(joined, np.hstack(parts), atol=1e-4)
+
+
+@both
+def test_each_layer_is_normalised_on_its_own(name, speech):
+    expected = [zscore(part, axis=1) for part in np.hsplit(encode(untrained(name), speech), 2)]
+    normal = encode(untrained(name, normalize=True), speech)
+    np.testing.assert_allclose(normal, np.hstack(expected), atol=1e-3)
 
 
 def test_the_longest_window_fits_whispers_positions():
