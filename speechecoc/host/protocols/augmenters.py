@@ -26,6 +26,15 @@ class Augmenter(Plugin, ABC):
         """How many copies it makes."""
         return 1
 
+    def conditions(self) -> "dict[str, Augmenter]":
+        """The fixed conditions that it stands for, by name. A model is tested under each."""
+        return {}
+
+    @property
+    def lowest_band_hz(self) -> float | None:
+        """The top of the narrowest band that training hears through it, if it narrows the band."""
+        return None
+
     @abstractmethod
     def augment(self, audio: Floats, rate: int, copy: int, rng: np.random.Generator) -> Augmented:
         """Copy number ``copy``, from 0, of float32 ``[samples]``. All chance comes from ``rng``."""
