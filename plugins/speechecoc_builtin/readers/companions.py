@@ -58,7 +58,7 @@ def unread_format(file: Path) -> tuple[str, str] | None:
         return FORMATS[suffix]
     start = "" if suffix in HARMLESS else se.reading.peek(file).strip()
     if not start and suffix in LABEL_SUFFIXES:
-        return "empty, or not plain text", "save it again as text in UTF-8"
+        return "an empty or binary file", "save it again as text in UTF-8"
     header, _, body = start.partition("\n")
     if not start or _PRAAT_ANALYSIS.search(start) or "predicted" in header:
         return None  # Binary features, pictures, analyses, and this program's own output.

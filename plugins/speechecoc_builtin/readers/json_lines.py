@@ -23,6 +23,8 @@ def is_json_lines(path: Path) -> bool:
 def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object, with its line. In a file that is one array, that is its place in the array."""
     text = se.reading.read_text(path, se.MAX_TABLE_BYTES)
+    if not text.strip():
+        raise se.InputError(f"{path}: the file is empty")
     if first_line(text[:100]).startswith("["):
         values: Iterable[tuple[int, Any]] = enumerate(parse_json(path, text), 1)
     else:
@@ -49,7 +51,7 @@ def json_sheet(path: Path) -> Sheet:
     """The objects as rows, with a column for each key."""
     rows = dict(json_objects(path))
     if not rows:
-        raise se.InputError(f"{path}: the file is empty")
+        raise se.InputError(f"{path}: the table has no rows")
     header = list(dict.fromkeys(key for row in rows.values() for key in row))
     if len(header) > se.MAX_COLUMNS:
         raise se.InputError(f"{path}: {len(header):,} keys; the limit is {se.MAX_COLUMNS:,}")

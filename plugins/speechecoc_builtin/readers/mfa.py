@@ -58,6 +58,7 @@ def _csv_tiers(file: Path, corpus: se.Corpus) -> list[se.Tier]:
     ]
     corpus.skipped += sheet.skipped
     tiers: dict[str, list[se.Interval]] = defaultdict(list)
+    spellings: dict[str, str] = {}
     for line, (start, end), label, kind, who in zip(
         sheet.lines, times.tolist(), *texts, strict=True
     ):
@@ -65,8 +66,10 @@ def _csv_tiers(file: Path, corpus: se.Corpus) -> list[se.Tier]:
             cause = f"line {line}: a row needs a type, and a begin and an end in seconds"
             corpus.skipped.append(se.Skipped(file.name, cause))
         elif label:
-            name = f"{who} - {kind.lower()}" if who else kind.lower()
-            tiers[name].append(se.Interval(start, end, label))
+            speaker = spellings.setdefault(who.casefold(), who)
+            tiers[f"{speaker} - {kind.lower()}" if who else kind.lower()].append(
+                se.Interval(start, end, label)
+            )
     return [se.Tier(name, intervals) for name, intervals in tiers.items()]
 
 

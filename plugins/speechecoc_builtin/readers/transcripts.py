@@ -73,11 +73,11 @@ class Transcripts(se.reading.AlignedReader):
 
     def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
         text = se.reading.read_text(file)
-        if _is_list(file):
+        if _is_list(file) and text.strip():
             return [_annotation(file.parent / f"{name}.txt", said) for name, said in _listed(text)]
         words = se.reading.plain_words(text)
         if not words:
-            raise se.InputError(f"{file}: not a transcript of plain words")
+            raise se.InputError(f"{file}: empty, or not a transcript of plain words")
         return [_annotation(file, words)]
 
 
@@ -140,6 +140,6 @@ def _stop_at_unread(files: list[Path], transcribed: set[str]) -> None:
         may_matter = file.suffix.lower() in FORMATS or not has_words
         if may_matter and (found := unread_format(file)):
             raise se.InputError(
-                f"{file} is {found[0]}, so it is not read: {found[1]}. To use the audio "
+                f"{file} is {found[0]}, which is not read: {found[1]}. To use the audio "
                 "without labels, choose the reader 'audio'"
             )

@@ -16,7 +16,7 @@ def lines(*objects):
 
 MFA = {
     "u.csv": "Begin,End,Label,Type,Speaker\n0,1,hi,words,ann\n0,0.4,HH,phones,ann\n"
-    "0.4,1,AY1,phones,ann\n1,2,oh,words,ben\n1,2,OW1,phones,ben\n",
+    "0.4,1,AY1,Phones,ANN\n1,2,oh,words,ben\n1,2,OW1,phones,ben\n",
     "u.json": json.dumps(
         {
             "start": 0,

@@ -148,7 +148,7 @@ def test_tiers_of_sentences_are_speakers_only_if_they_take_turns(write, grid):
         ("a.docx", b"PK\3\4\0", "word processor"),
         ("a.json", '{"text": "hi", "segments": []}', "JSON"),
         ("a.csv", "from,to,sound\n0,1,a\n", "table"),
-        ("a.lab", b"some\0words", "not plain text"),
+        ("a.lab", b"some\0words", "binary"),
         ("a.txt", "0 100 a\n100 250 b\n", r"\.txt file"),
         ("a.seg", "a from 0 to 1\n", r"\.seg file"),
         ("a.txt", "[00:00:01] hi\n[00:00:02] you\n", r"\.txt file"),
