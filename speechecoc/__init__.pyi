@@ -21,6 +21,7 @@ from .corpus.audio import channel_power as channel_power
 from .corpus.audio import read_audio as read_audio
 from .corpus.audio import stream_audio as stream_audio
 from .corpus.fetching import fetch as fetch
+from .corpus.preparing import open_corpus as open_corpus
 from .ecoc.bounds import Bounds as Bounds
 from .ecoc.bounds import all_pairs_bounds as all_pairs_bounds
 from .ecoc.bounds import error_bounds as error_bounds

@@ -1,14 +1,29 @@
 """From what a reader found to a corpus that every command can rely on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from unicodedata import normalize
 
 from ..base.errors import InputError
+from ..host.protocols import Reader
 from ..host.records import Corpus, Table
+from . import opening
 from .checking import check_segments
 from .utterances import with_utterances
+
+
+def open_corpus(
+    path: Path | str, reader: Reader | str | Mapping[str, object] | None = None
+) -> Corpus | Table:
+    """The corpus or table at ``path``, checked against its audio, as the commands see it.
+
+    ``reader`` is a name, a table of options, or a ``Reader``. Without it, or without ``name``
+    among the options, the layout is recognised.
+    """
+    found = opening.open_corpus(path, reader)
+    return prepare_table(found) if isinstance(found, Table) else prepare_corpus(found)
 
 
 def prepare_corpus(corpus: Corpus) -> Corpus:
@@ -17,18 +32,24 @@ def prepare_corpus(corpus: Corpus) -> Corpus:
     others = [u for u in corpus.utterances if u.recording not in segmented]
     more = [segment for u in others for segment in u.segments or [u.as_segment()]]
     corpus = check_segments(replace(corpus, segments=corpus.segments + more))
+    return with_utterances(with_one_spelling(corpus))
+
+
+def with_one_spelling(corpus: Corpus) -> Corpus:
+    """Of each speaker's name."""
     named = [s.speaker for s in corpus.segments] + [u.speaker for u in corpus.utterances]
-    if usual := _usual_spellings(named):
-        corpus.notes = [*corpus.notes, _one_speaker(usual)]
-        corpus.segments = [
-            replace(s, speaker=usual[s.speaker]) if s.speaker in usual else s
-            for s in corpus.segments
-        ]
-        corpus.utterances = [
-            replace(u, speaker=usual[u.speaker]) if u.speaker in usual else u
-            for u in corpus.utterances
-        ]
-    return with_utterances(corpus)
+    if not (usual := _usual_spellings(named)):
+        return corpus
+    return replace(
+        corpus,
+        notes=[*corpus.notes, _one_speaker(usual)],
+        segments=[
+            replace(s, speaker=usual.get(s.speaker or "", s.speaker)) for s in corpus.segments
+        ],
+        utterances=[
+            replace(u, speaker=usual.get(u.speaker or "", u.speaker)) for u in corpus.utterances
+        ],
+    )
 
 
 def prepare_table(table: Table) -> Table:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import Indel
+from rapidfuzz.process import extractOne
 
 from ..base.arrays import Ints
 from ..base.groups import numbered
@@ -18,7 +19,9 @@ from .alphabets import is_silence
 SAME_SENTENCE = 0.58
 # Shorter sequences agree that much by chance, so they must be equal.
 SHORTEST_INEXACT = 12
-# Sequences are compared only with the few that share most runs of this many labels with them.
+# A sequence is compared with the first sentences, and with the few of the others that share most
+# runs of this many labels with it.
+ALWAYS_COMPARED = 200
 RUN_LABELS = 4
 COMPARED = 5
 REMEMBERED_PER_RUN = 8
@@ -122,11 +125,17 @@ class _Matcher:
             starts = range(len(spelled) - RUN_LABELS + 1)
             runs = dict.fromkeys(spelled[start : start + RUN_LABELS] for start in starts)
         shared = Counter(number for run in runs for number in self._with_run.get(run, ()))
-        for number, _ in shared.most_common(COMPARED):
-            if Indel.normalized_similarity(spelled, self._first_readings[number]) >= SAME_SENTENCE:
-                return number
-        self._first_readings.append(spelled)
+        candidates = [number for number, _ in shared.most_common(COMPARED)]
+        if runs:
+            candidates += range(min(len(self._first_readings), ALWAYS_COMPARED))
+        readings = {number: self._first_readings[number] for number in candidates}
+        best = extractOne(
+            spelled, readings, scorer=Indel.normalized_similarity, score_cutoff=SAME_SENTENCE
+        )
+        number = best[2] if best else len(self._first_readings)
+        if number == len(self._first_readings):
+            self._first_readings.append(spelled)
         for run in runs:
-            if len(self._with_run[run]) < REMEMBERED_PER_RUN:
-                self._with_run[run].append(len(self._first_readings) - 1)
-        return len(self._first_readings) - 1
+            if number not in (known := self._with_run[run]) and len(known) < REMEMBERED_PER_RUN:
+                known.append(number)
+        return number

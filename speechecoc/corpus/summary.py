@@ -14,8 +14,9 @@ from ..host.protocols import Reader
 from ..host.records import Corpus, Recording, Skipped, Table, Tier
 from ..host.registry import make, registry
 from .audio import audio_info, stream_audio
-from .checking import cause_of, check_segments
-from .opening import recognise
+from .checking import cause_of
+from .opening import read_corpus, recognise
+from .preparing import prepare_corpus, prepare_table, with_one_spelling
 
 
 def summarise(
@@ -38,13 +39,14 @@ def summarise(
     else:
         name = reader or recognise(path).name
         reader = cast(Reader, make("reader", name, **(options or {})))
-    read = reader.read(path)
-    found = _table(read) if isinstance(read, Table) else _corpus(read, decode)
+    read = read_corpus(path, reader)
+    found = _table(prepare_table(read)) if isinstance(read, Table) else _corpus(read, decode)
     return {"path": str(path), "reader": name, **found}
 
 
 def _corpus(read: Corpus, decode: bool) -> dict[str, Any]:
-    corpus = check_segments(read)
+    read = with_one_spelling(read)
+    corpus = prepare_corpus(read)
     if decode:
         corpus = _decoded(corpus)
     segments = corpus.segments
@@ -54,6 +56,7 @@ def _corpus(read: Corpus, decode: bool) -> dict[str, Any]:
         "kind": "corpus",
         "segments": len(labelled),
         "unlabelled": len(read.segments) - len(labelled),
+        "transcripts": sum(bool(utterance.text) for utterance in read.utterances),
         "usable": len(segments),
         "recordings": len(headers),
         "audio_seconds": round(math.fsum(header.seconds for header in headers), 3),

@@ -42,7 +42,10 @@ class Reach:
         count = max(int(grid.count(NUMPY, end - start)), 1)
         for first in range(0, count, CHUNK_FRAMES):
             stop = min(first + CHUNK_FRAMES, count)
-            low, high = grid.samples(max(first - self.left_frames, 0), stop + self.right_frames + 1)
+            # With a frame to spare each way, only the utterance's own ends are those of its audio.
+            low, high = grid.samples(
+                max(first - self.left_frames - 1, 0), stop + self.right_frames + 1
+            )
             low -= low % self.period
             base = low // grid.hop
             yield Chunk(start + low, min(start + high, end), first - base, stop - base)

@@ -51,7 +51,7 @@ def is_ours(plugin: Plugin) -> bool:
 
 
 def files_named(plugin: Plugin, folders: bool) -> list[Path]:
-    """The files that its options name, and if so asked those in the folders that they name."""
+    """The files that its options name, and those in folders: if ``folders``, also named by text."""
     return files_among(plugin.get_params(deep=False).values(), folders)
 
 
@@ -63,6 +63,6 @@ def files_among(values: Iterable[object], folders: bool) -> list[Path]:
         # Unlike pathlib's tests, these take any text, however long.
         elif isinstance(value, str | PathLike) and isfile(value):  # noqa: PTH113
             files.append(Path(value))
-        elif folders and isinstance(value, str | PathLike) and isdir(value):  # noqa: PTH112
+        elif isinstance(value, str | PathLike if folders else PathLike) and isdir(value):  # noqa: PTH112
             files += sorted(file for file in Path(value).rglob("*") if file.is_file())
     return files

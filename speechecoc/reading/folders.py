@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.staging import CONTENTS
 from ..corpus.files_read import note_read
 
 AUDIO_SUFFIXES = (
@@ -38,7 +39,9 @@ def walk(path: Path) -> Iterator[str]:
         return
     seen = set()
     for folder, inner, names in os.walk(path, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
+        # A report's sounds are no part of the corpus that its folder happens to lie in.
+        is_result = CONTENTS in names and folder != os.fspath(path)
+        if (real := os.path.realpath(folder)) in seen or is_result:
             inner.clear()
             continue
         seen.add(real)

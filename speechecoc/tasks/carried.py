@@ -50,7 +50,7 @@ class Carried:
         extras = [segment.extra or {} for segment in segments]
         for key in self.extra:
             absent = "0" if key == "overlap" else None
-            columns.append([extra.get(key, absent) for extra in extras])
+            columns.append([extra.get(key) or absent for extra in extras])
         return columns
 
 

@@ -49,6 +49,12 @@ def usable_audio(recipe: AudioRecipe, corpus: Corpus) -> tuple[Corpus, Sound]:
     return corpus, Sound(rate, min(_band_hz(corpus), least / 2))
 
 
+def with_copies(sound: Sound, copies: Sequence[Copy]) -> Sound:
+    """A model that trains on narrowed copies has learned their band."""
+    bands = filter(None, (copy.augmenter.lowest_band_hz for copy in copies))
+    return sound._replace(band_hz=min([sound.band_hz, *bands]))
+
+
 def labelled_only(corpus: Corpus) -> Corpus:
     """With the other segments among the skipped."""
     skipped = corpus.skipped + [Skipped.of(s, "no label") for s in corpus.segments if not s.label]

@@ -190,3 +190,28 @@ def test_many_small_runs_keep_the_limit_and_list_the_cache_only_to_trim(segments
         extract_segments(mfcc(), [segment], RATE)
         assert len(entries()) <= 20
     assert len(listings) == 1
+
+
+@pytest.mark.parametrize("where", ["option", "constant", "inline"])
+def test_a_change_to_a_file_that_an_extractor_reads_is_seen(segments, tmp_path, monkeypatch, where):
+    gain = tmp_path / "gain.txt"
+    source = {"option": "self.file", "constant": "FILE", "inline": repr(str(gain))}[where]
+    module = tmp_path / f"gained_{where}.py"
+    # The first two change only late segments, which a probe with a short sound would miss.
+    module.write_text(
+        "import numpy as np, speechecoc as se\n"
+        f"FILE = {str(gain) if where == 'constant' else ''!r}\n"
+        "class Gained(se.SegmentExtractor):\n"
+        f"    file: str = {str(gain) if where == 'option' else ''!r}\n"
+        "    def segments(self, xp, audio, segments, rate):\n"
+        f"        late = segments[:, 1:] > {0 if where == 'inline' else 8000}\n"
+        f"        return late * np.loadtxt({source})\n",
+        encoding="utf-8",
+    )
+    os.utime(module, (1e9, 1e9))
+    monkeypatch.syspath_prepend(tmp_path)
+    extractor = importlib.import_module(module.stem).Gained()
+    for value in (1, 2):
+        gain.write_text(str(value), encoding="utf-8")
+        assert extract_segments(extractor, segments, RATE)[0].max() == value
+    assert len(cache.entries()) == 12

@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...corpus.alphabets import is_silence
 from ...corpus.selection import Selection
 from ...corpus.utterances import by_recording
 from ...host.records import Corpus, Recording, Utterance
@@ -21,6 +22,8 @@ class Timeline:
     def __init__(self, corpus: Corpus, selection: Selection, known: Collection[str] = ()) -> None:
         """``known`` is the classes of a stored model, whose name for silence then holds."""
         self.silence = selection.rules.silence or "sil"
+        if self.silence not in known:
+            self.silence = next(filter(is_silence, known), self.silence)
         own_silence = selection.silence_class(beside=known)
         self.gaps_are_silence = own_silence is None
         names = {

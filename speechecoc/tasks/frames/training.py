@@ -19,7 +19,7 @@ from ...host.records import Corpus, Skipped, Utterance
 from ...recipe.schema import FrameRecipe, Recipe
 from ...xp import NUMPY
 from ..dataset import Dataset
-from ..training_audio import training_copies, usable_audio
+from ..training_audio import training_copies, usable_audio, with_copies
 from .graph import FrameFront
 from .labelling import UNLABELLED, Timeline
 from .rows import FrameRows, Labelled
@@ -38,7 +38,8 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     corpus = replace(corpus, skipped=corpus.skipped + skipped)
     rows = FrameRows.of(corpus, selection, timeline, features.grid, recorded)
     passes = [recorded]
-    for copy in training_copies(recipe, corpus.segments, rows.notes):
+    copies = training_copies(recipe, corpus.segments, rows.notes)
+    for copy in copies:
         passes.append(extraction.add(rows.spans, copy)[0])
     if features.transforms:
         # Normalised on its own, as in a long pause, noise looks nothing like the silence beside
@@ -55,7 +56,9 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     x = LazyRows(_Spliced(features, extraction.store, everything.edges, kept), len(kept))
     item = everything.item[kept]
     groups = rows.items.groups.numbers[item]
-    front = FrameFront(features, sound.band_hz, recipe.frames.acoustic_scale, rows)
+    front = FrameFront(
+        features, with_copies(sound, copies).band_hz, recipe.frames.acoustic_scale, rows
+    )
     examples = Examples(x, y[kept], None, groups, groups)
     return Dataset(rows, front, examples, item, extraction.store.on_disk)
 

@@ -16,7 +16,7 @@ from ...host.examples import Examples, LazyRows
 from ...host.records import Corpus, Segment, Skipped
 from ...recipe.schema import Recipe, SegmentRecipe
 from ..dataset import Dataset
-from ..training_audio import training_copies, usable_audio
+from ..training_audio import training_copies, usable_audio, with_copies
 from .graph import SegmentFront
 from .rows import SegmentRows, selected
 
@@ -36,7 +36,8 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     corpus = replace(corpus, skipped=corpus.skipped + skipped)
     rows = SegmentRows.of(corpus, selection, chosen[kept].tolist(), sound.rate)
     passes = [(rows.item, places)]
-    for copy in training_copies(recipe, rows.segments, rows.notes):
+    copies = training_copies(recipe, rows.segments, rows.notes)
+    for copy in copies:
         passes.append(_extract(features, rows.segments, copy, store, jobs)[:2])
     store.finish()
 
@@ -46,7 +47,7 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     copy_numbers = np.repeat(np.arange(len(passes)), [len(own) for own, _ in passes])
     voices = groups + copy_numbers * (groups.max() + 1)
     examples = Examples(x if store.on_disk else np.asarray(x), rows.y[item], None, groups, voices)
-    front = SegmentFront(features, sound.band_hz, rows, examples)
+    front = SegmentFront(features, with_copies(sound, copies).band_hz, rows, examples)
     return Dataset(rows, front, examples, item, store.on_disk)
 
 
