@@ -1,10 +1,13 @@
 from . import reading as reading
 from . import testing as testing
+from .alignment.aligning import Alignment as Alignment
+from .alignment.aligning import align as align
 from .base.arrays import Bools as Bools
 from .base.arrays import CodeMatrix as CodeMatrix
 from .base.arrays import Floats as Floats
 from .base.arrays import Ints as Ints
 from .base.columns import write_csv as write_csv
+from .base.compiling import compiler as compiler
 from .base.errors import InputError as InputError
 from .base.errors import did_you_mean as did_you_mean
 from .base.groups import group_means as group_means
@@ -22,6 +25,7 @@ from .corpus.audio import read_audio as read_audio
 from .corpus.audio import stream_audio as stream_audio
 from .corpus.fetching import fetch as fetch
 from .corpus.preparing import open_corpus as open_corpus
+from .corpus.textgrids import textgrid_text as textgrid_text
 from .ecoc.bounds import Bounds as Bounds
 from .ecoc.bounds import all_pairs_bounds as all_pairs_bounds
 from .ecoc.bounds import error_bounds as error_bounds
@@ -58,9 +62,11 @@ from .host.protocols import FormantTracker as FormantTracker
 from .host.protocols import FrameExtractor as FrameExtractor
 from .host.protocols import FrameTransform as FrameTransform
 from .host.protocols import Learner as Learner
+from .host.protocols import Lexicon as Lexicon
 from .host.protocols import Mapping as Mapping
 from .host.protocols import Pooling as Pooling
 from .host.protocols import Predictions as Predictions
+from .host.protocols import Pronounced as Pronounced
 from .host.protocols import Reader as Reader
 from .host.protocols import RowTransform as RowTransform
 from .host.protocols import Scorer as Scorer

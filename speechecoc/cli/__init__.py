@@ -12,6 +12,7 @@ import typer
 
 from ..base.errors import InputError
 from ..base.text import encodable
+from .align import align
 from .cache import cache
 from .evaluate import evaluate
 from .inspect import inspect
@@ -30,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, predict, evaluate, measure, inspect, recipes, plugins, cache):
+for command in (run, predict, evaluate, align, measure, inspect, recipes, plugins, cache):
     app.command()(command)
 
 

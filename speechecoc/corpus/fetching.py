@@ -10,8 +10,11 @@ from ..base.places import cache_folder
 TIMEOUT_SECONDS = 30
 
 
-def fetch(url: str, sha256: str) -> Path:
-    """The local copy of the file at ``url``, which is downloaded unless the cache has it."""
+def fetch(url: str, sha256: str, *, option: str = "--data") -> Path:
+    """The local copy of the file at ``url``, which is downloaded unless the cache has it.
+
+    ``option`` is how the user can give a copy instead.
+    """
     import pooch
 
     address = urlsplit(url)
@@ -28,7 +31,7 @@ def fetch(url: str, sha256: str) -> Path:
         found = pooch.retrieve(url, digest, name or "download", folder, downloader=downloader)
     except OSError as error:
         raise InputError(
-            f"{url} could not be downloaded: {error}. With a local copy, pass --data."
+            f"{url} could not be downloaded: {error}. With a local copy, pass {option}."
         ) from error
     except ValueError as error:
         raise InputError(f"{url} is not the file that was expected. {error}") from error

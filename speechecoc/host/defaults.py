@@ -5,3 +5,10 @@ POOLING = "parts"
 SPEED_AUGMENTER = "speed"
 """What ``augment.speeds`` is short for."""
 TABLE_READER = "table"
+FILE_LEXICON = "dictionary"
+LEXICON = "letters"
+MODEL_LEXICONS = {"english": "cmudict"}
+"""The shipped models, and the lexicon of each."""
+FLAT_START_RECIPE, ALIGNING_RECIPE = "align", "align-pretrained"
+BOUNDARY_SPECTRUM = {"name": "log_mel", "window_seconds": 0.015, "bands": 16, "scale": "htk"}
+"""In dB. Where it changes quickly, ``align`` expects a boundary."""

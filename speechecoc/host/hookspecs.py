@@ -24,6 +24,7 @@ KINDS = (
     "code",
     "decoder",
     "writer",
+    "lexicon",
     "study",
 )
 """In the order of the flow. Each has a hook below, and a base class of its name."""
@@ -72,6 +73,11 @@ def register_decoders(register: Register) -> None:
 @hookspec
 def register_writers(register: Register) -> None:
     """Output formats of ``predict``, each named after its suffix: subclasses of ``Writer``."""
+
+
+@hookspec
+def register_lexicons(register: Register) -> None:
+    """Pronunciations for ``align``: subclasses of ``Lexicon``."""
 
 
 @hookspec

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -42,6 +42,10 @@ class Annotation:
     """What to use, if that is not simply each tier."""
     audio: Path | None = None
     """The audio, if the file says where it is. Otherwise it is found by name."""
+    points: list[Tier] = field(default_factory=list)
+    """Tiers of instants, as intervals of no length. Only ``align`` keeps them."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """Its ``speaker``, ``split`` or ``fold``, if those are known without its path."""
 
 
 @dataclass
@@ -52,6 +56,7 @@ class _Pair:
     recording: Recording
     voices: list[Voice]
     labels: Path
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 class AlignedReader(Reader):
@@ -102,7 +107,7 @@ class AlignedReader(Reader):
             try:
                 if fields is None:
                     raise InputError(f"the name does not match '{self.pattern}'")
-                self._add(pair, fields, corpus)
+                self._add(pair, fields | pair.fields, corpus)
             except InputError as error:
                 corpus.skipped.append(Skipped(pair.name, str(error)))
         corpus.skipped += unlabelled
@@ -146,7 +151,7 @@ class AlignedReader(Reader):
                 corpus.skipped.append(Skipped(name, str(error)))
                 continue
             recording = Recording(file, shown(file, folder or root))
-            pairs.append(_Pair(name, recording, voices, annotation.path))
+            pairs.append(_Pair(name, recording, voices, annotation.path, annotation.fields))
         if not path.is_dir() or set(used).issuperset(audio):
             return pairs, []
         if not self.keeps_unlabelled:
@@ -196,7 +201,8 @@ class AlignedReader(Reader):
     def _lacks_speaker(self, pair: _Pair) -> bool:
         names = [voice.speaker for voice in pair.voices]
         only_role = len(names) == 1 and is_role(names[0] or "")
-        return None in names or (only_role and names[0] not in (self.speakers or ()))
+        lacks = None in names or (only_role and names[0] not in (self.speakers or ()))
+        return lacks and "speaker" not in pair.fields
 
     def _add(self, pair: _Pair, fields: dict[str, str], corpus: Corpus) -> None:
         recording, voices = pair.recording, pair.voices

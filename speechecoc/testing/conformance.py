@@ -8,12 +8,22 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..host.plugin import Plugin
-from ..host.protocols import Augmenter, Code, Extractor, Reader, SegmentExtractor, Transform, Writer
+from ..host.protocols import (
+    Augmenter,
+    Code,
+    Extractor,
+    Lexicon,
+    Reader,
+    SegmentExtractor,
+    Transform,
+    Writer,
+)
 from . import rules
 from .augmenters import augmenter_problems
 from .calls import Call, situations
 from .contracts import REFUSED, code_problems, reader_problems
 from .diagnosis import describe_error, describe_untraceable
+from .lexicons import lexicon_problems
 from .parity import exported
 from .writers import writer_problems
 
@@ -86,6 +96,8 @@ def _problems(plugin: Plugin, export: bool) -> Iterator[tuple[str, str]]:
         yield from reader_problems(plugin)
     elif isinstance(plugin, Augmenter):
         yield from augmenter_problems(plugin)
+    elif isinstance(plugin, Lexicon):
+        yield from lexicon_problems(plugin)
     elif isinstance(plugin, Writer):
         yield from writer_problems(plugin)
     elif isinstance(plugin, Extractor | Transform) and not situations(plugin):

@@ -6,8 +6,7 @@ Network ``j`` answers ``gain * sum(tanh(w[j] @ x))``: only its hidden weights ar
 import numpy as np
 
 import speechecoc as se
-
-from .compiling import compiler
+from speechecoc import compiler
 
 OPTIMAL, BINARY, SIGNS = range(3)
 TOLERANCE = 1e-4

@@ -97,12 +97,19 @@ class _Binary:
 
 def read_textgrid(path: Path) -> list[se.Tier]:
     """The interval tiers. Points have no duration, so point tiers are passed over."""
+    return read_all_tiers(path)[0]
+
+
+def read_all_tiers(path: Path) -> tuple[list[se.Tier], list[se.Tier]]:
+    """The interval tiers, and the point tiers."""
     data = _binary_content(path)
     text = "" if data else se.reading.read_text(path)
     try:
-        return list(_tiers(_Binary(data)) if data else _text_tiers(_Text(text)))
+        tiers = list(_tiers(_Binary(data)) if data else _text_tiers(_Text(text)))
     except ValueError as error:
         raise se.InputError(f"{path}: not a valid TextGrid: {error}") from None
+    points = [tier for tier, has_intervals in tiers if not has_intervals]
+    return [tier for tier, has_intervals in tiers if has_intervals], points
 
 
 def _binary_content(path: Path) -> bytes:
@@ -115,7 +122,7 @@ def _binary_content(path: Path) -> bytes:
     return b""
 
 
-def _text_tiers(source: _Text) -> Iterator[se.Tier]:
+def _text_tiers(source: _Text) -> Iterator[tuple[se.Tier, bool]]:
     form = "" if source.at_end() else source.token()
     if "chronological" in form:
         yield from _chronological_tiers(source)
@@ -129,17 +136,16 @@ def _text_tiers(source: _Text) -> Iterator[se.Tier]:
         raise source.unexpected("the end, given the sizes that it states", source.token())
 
 
-def _tiers(source: _Text | _Binary) -> Iterator[se.Tier]:
+def _tiers(source: _Text | _Binary) -> Iterator[tuple[se.Tier, bool]]:
     source.time(), source.time()
     for _ in range(source.count() if source.exists() else 0):
         tier, has_intervals = _tier_header(source)
         for _ in range(source.count()):
             _read_item(source, tier, has_intervals)
-        if has_intervals:
-            yield tier
+        yield tier, has_intervals
 
 
-def _chronological_tiers(source: _Text) -> Iterator[se.Tier]:
+def _chronological_tiers(source: _Text) -> Iterator[tuple[se.Tier, bool]]:
     source.time(), source.time()
     tiers = [_tier_header(source) for _ in range(source.count())]
     while not source.at_end():
@@ -147,7 +153,7 @@ def _chronological_tiers(source: _Text) -> Iterator[se.Tier]:
         if not 1 <= number <= len(tiers):
             raise source.unexpected("the number of a tier", str(number))
         _read_item(source, *tiers[number - 1])
-    return (tier for tier, has_intervals in tiers if has_intervals)
+    return iter(tiers)
 
 
 def _tier_header(source: _Text | _Binary) -> tuple[se.Tier, bool]:

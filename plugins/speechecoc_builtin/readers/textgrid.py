@@ -6,7 +6,8 @@ from typing import ClassVar
 
 import speechecoc as se
 
-from .praat import read_textgrid
+from .origins import origin_of
+from .praat import read_all_tiers
 from .tiers import TieredReader
 
 
@@ -24,4 +25,7 @@ class TextGrids(TieredReader):
         )
 
     def parse(self, file: Path, corpus: se.Corpus) -> list[se.reading.Annotation]:
-        return [se.reading.Annotation(file, read_textgrid(file))]
+        tiers, points = read_all_tiers(file)
+        audio, fields = origin_of(file)
+        audio = audio if self.audio is None else None
+        return [se.reading.Annotation(file, tiers, audio=audio, points=points, fields=fields)]

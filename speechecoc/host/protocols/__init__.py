@@ -17,6 +17,8 @@ from .extractors import UtteranceExtractor as UtteranceExtractor
 from .learners import EstimatorLearner as EstimatorLearner
 from .learners import Learner as Learner
 from .learners import Scorer as Scorer
+from .lexicons import Lexicon as Lexicon
+from .lexicons import Pronounced as Pronounced
 from .readers import Reader as Reader
 from .studies import Study as Study
 from .studies import StudyResult as StudyResult

@@ -3,8 +3,7 @@
 import numpy as np
 
 import speechecoc as se
-
-from ..compiling import compiler
+from speechecoc import compiler
 
 MEAN_MEMORY = 0.9
 SQUARE_MEMORY = 0.99

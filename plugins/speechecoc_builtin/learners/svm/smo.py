@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 import speechecoc as se
-
-from ..compiling import compiler
+from speechecoc import compiler
 
 compiled = compiler(nogil=True, error_model="numpy", fastmath={"contract"})
 

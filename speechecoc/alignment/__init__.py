@@ -1,0 +1,1 @@
+"""From recordings and their transcripts to words and phones with times."""
