@@ -21,6 +21,8 @@ BAND_STATES = 8192
 """About ten minutes of words around the best state are searched."""
 BLOCK_STEPS = 512
 GAP_COST, UNSPOKEN_COST = 3.0, 4.0
+STRICT_COST = 50.0
+"""Of passing over a word while the model is too weak to tell whether it was said."""
 MOST_SWALLOWED = 3
 """So few words in a row that the coarse search passed over were only said quickly."""
 
@@ -108,14 +110,16 @@ def _chain(search: Search, words: Sequence[Word]) -> tuple[Ints, Ints, Ints, Flo
     A word may jump over the gap before it, and a gap over the word before it.
     """
     inventory = search.inventory
-    gap = search.inventory.any_sound if search.allows_untranscribed else inventory.silence
+    gap, unspoken = inventory.any_sound, UNSPOKEN_COST
+    if not search.allows_untranscribed:
+        gap, unspoken = inventory.silence, STRICT_COST
     states = [(NO_WORD, gap, 0, 0.0, np.inf)]
     for number, word in enumerate(words):
         own = [inventory.column(p) for p in word.variants[0]] if word.variants else []
         first, *others = own or [inventory.any_sound]
         states.append((number, first, 2, 0.0, 0.0))
         states += [(number, column, 0, 0.0, np.inf) for column in others]
-        states.append((NO_WORD, gap, len(others) + 2, GAP_COST, UNSPOKEN_COST))
+        states.append((NO_WORD, gap, len(others) + 2, GAP_COST, unspoken))
     owners, columns, jumps, *costs = map(np.array, zip(*states, strict=True))
     return owners, columns, jumps, np.array(costs)
 
@@ -137,7 +141,7 @@ def _best_states(steps: Floats, columns: Ints, jumps: Ints, costs: Floats, gaps:
         blocks.append((first, low, row))
         row = run(first, low, row)
     # The recording may end before its transcript does.
-    state = low + int(np.argmax(row - UNSPOKEN_COST / 2 * (gaps[-1] - gaps[low : low + width])))
+    state = low + int(np.argmax(row - costs[1, -1] / 2 * (gaps[-1] - gaps[low : low + width])))
     states = np.empty(len(steps), np.int64)
     for first, low, row in reversed(blocks):
         run(first, low, row[: state - low + 1])

@@ -33,7 +33,8 @@ from ..xp import NUMPY
 from .change import spectrum_features, utterance_frames
 from .long import LONG_SECONDS, whole_route
 from .phones import Inventory, classes_for
-from .routes import NO_WORD, Route, Search
+from .routes import Route, Search
+from .start import first_route
 from .words import Word
 
 log = logging.getLogger("speechecoc")
@@ -45,8 +46,6 @@ LEAST_SECONDS = 20
 FLAT_ROUNDS, CHANGE_ROUNDS, LATER_ROUNDS = 8, 4, 3
 IMAGINED_PHONES = 5
 """So many of average length count towards the mean length of each class."""
-SPEECH_SHARE = 0.3
-"""At first, speech is what lies this far up from the quietest frames to the loudest."""
 
 
 class Spoken(NamedTuple):
@@ -64,7 +63,10 @@ def train(start: FrameRecipe, final: FrameRecipe, corpus: Sequence[Spoken], jobs
         raise InputError("a recipe for aligning must keep frames.hop_seconds and window_seconds")
     skipped: list[Skipped] = []
     spectra = utterance_frames(spectrum_features(grid), [s.span for s in sample], skipped, jobs)
-    routes = {i: _flat(sample[i].words, decibels, inventory) for i, decibels in spectra.items()}
+    routes = {
+        i: first_route(sample[i].words, decibels, inventory, grid.hop / grid.rate)
+        for i, decibels in spectra.items()
+    }
     fitting = {index: route for index, route in routes.items() if route}
     state = _Training(sample, spectra, fitting, inventory, grid, jobs)
     if not state.routes:
@@ -97,20 +99,6 @@ def _sample(corpus: Sequence[Spoken]) -> list[Spoken]:
     order = np.random.default_rng(0).permutation(len(corpus))
     filled = np.cumsum([corpus[index].span.seconds for index in order])
     return [corpus[index] for index in np.sort(order[: np.searchsorted(filled, MOST_SECONDS) + 1])]
-
-
-def _flat(words: Sequence[Word], decibels: Floats, inventory: Inventory) -> Route | None:
-    """The phones at equal lengths, from the first loud frame to the last."""
-    level = decibels.mean(axis=1)
-    quiet, loud = np.quantile(level, [0.05, 0.95])
-    speech = np.flatnonzero(level >= quiet + SPEECH_SHARE * (loud - quiet))
-    phones = [phone for word in words if word.variants for phone in word.variants[0]]
-    if not phones or len(phones) + 2 > len(level):
-        return None
-    start, end = max(speech[0], 1), min(max(speech[-1], 2), len(level) - 1)
-    edges = np.concatenate([[0], np.linspace(start, end, len(phones) + 1), [len(level)]])
-    columns = np.array([inventory.silence, *map(inventory.column, phones), inventory.silence])
-    return Route(["", *phones, ""], np.full(len(columns), NO_WORD), columns, edges)
 
 
 def _fit(recipe: FrameRecipe, examples: Examples, classes: Sequence[str], jobs: int) -> Pipeline:

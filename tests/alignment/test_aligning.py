@@ -204,3 +204,20 @@ def test_the_command(cli, trained, model, tmp_path):
     assert "Aligned 8 utterances and flagged 0" in done.out
     assert len(rows_of(tmp_path / "alignment.csv")) == 8
     assert not (tmp_path / "model.onnx").exists()
+
+
+def test_one_long_recording_is_enough_to_train_on(data, tmp_path):
+    parts, texts, true, reached = [], [], [], 0
+    for file in sorted((data / "timit-sample").glob("dr[1-4]*/*.wrd")):
+        words = [line.split() for line in file.read_text(encoding="utf-8").splitlines()]
+        texts += [word for _, _, word in words]
+        true += [(reached + int(start)) / RATE for start, _, _ in words]
+        parts.append(soundfile.read(file.with_suffix(".flac"))[0])
+        reached += len(parts[-1])
+    soundfile.write(tmp_path / "a.wav", np.concatenate(parts), RATE)
+    (tmp_path / "a.txt").write_text(" ".join(texts), encoding="utf-8")
+    lexicon = data / "lexicons" / "cmudict.dict"
+    (aligned,) = se.align(tmp_path, lexicon=lexicon, recipe="align", jobs=1).utterances
+    found = np.array([word.start for word in aligned.words])
+    assert np.mean(np.abs(found[:, None] - true).min(axis=0) < 0.05) > 0.85
+    assert not aligned.problems
