@@ -12,8 +12,6 @@ from .pitch import CONTEXT_SECONDS, segment_f0
 
 REFERENCE_F0_HZ = 170.0
 EMPHASIS_HZ = 500.0
-# Below this share of a frame's mean power lies rounding noise, which differs between runtimes.
-FLOOR = 1e-6
 
 
 class WarpedMfcc(se.SegmentExtractor):
@@ -32,6 +30,11 @@ class WarpedMfcc(se.SegmentExtractor):
     """The edges of the bank for an F0 of 170 Hz."""
     exponent: Annotated[float, Field(ge=0, le=1)] = 0.3
     """Frequencies are scaled by F0 to this power. Across talkers, formants go as about 1/3."""
+    range_db: Annotated[float, Field(ge=0, le=60)] = 60.0
+    """Bands are floored this far below their mean, which hides noise between the formants.
+
+    Below 60 dB lies rounding noise, which differs between runtimes.
+    """
 
     @property
     def context_seconds(self) -> float:
@@ -49,7 +52,7 @@ class WarpedMfcc(se.SegmentExtractor):
         bands = xp.matmul(xp.reshape(power, (-1, self.points, power.shape[1])), bank)
         level = xp.mean(bands, axis=2, keepdims=True) + 1e-12
         basis = cosine_basis(self.bands, self.coefficients)
-        shape = xp.matmul(xp.log(bands / level + FLOOR), basis[:, 1:])
+        shape = xp.matmul(xp.log(bands / level + 10 ** (-self.range_db / 10)), basis[:, 1:])
         relative_level = xp.log(level / xp.max(level, axis=1, keepdims=True))
         return xp.concat([relative_level, shape], axis=2) * DB_PER_LOG
 

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 import speechecoc as se
 
+from .endpoints import around_sound
 from .mel import DB_PER_LOG, LogMel, band_edges_hz, cosine_basis
 from .warped import EMPHASIS_HZ
 
@@ -32,6 +33,8 @@ class WordMfcc(se.SegmentExtractor):
     """Bands are floored this far below the loudest frame, which hides the background."""
     mean_removal: Annotated[float, Field(ge=0, le=1)] = 0.5
     """The share of the mean spectrum to subtract. It is part microphone, but part word."""
+    search_over_seconds: Annotated[float, Field(ge=0.1, le=60)] | None = None
+    """A segment longer than this is first cut down to its loudest stretch of sound."""
 
     @property
     def context_seconds(self) -> float:
@@ -40,6 +43,8 @@ class WordMfcc(se.SegmentExtractor):
     def segments(
         self, xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
     ) -> se.Array:
+        if self.search_over_seconds is not None:
+            segments = around_sound(xp, audio, segments, rate, self.search_over_seconds)
         power = self._band_power(xp, audio, segments, rate)
         level = xp.mean(power, axis=2, keepdims=True)
         peak = xp.max(level, axis=1, keepdims=True)

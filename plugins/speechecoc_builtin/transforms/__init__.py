@@ -5,6 +5,7 @@ import speechecoc as se
 
 @se.hookimpl
 def register_transforms(register: se.Register) -> None:
+    register("gain_control", f"{__name__}.gain_control:GainControl")
     register("cmvn", f"{__name__}.cmvn:Cmvn")
     register("deltas", f"{__name__}.deltas:Deltas")
     register("standardize", f"{__name__}.scaling:Standardize")

@@ -5,10 +5,10 @@ Rabiner, 1990).
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import reduce
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 import speechecoc as se
@@ -21,25 +21,31 @@ UNREACHABLE = 1e9
 # Costs are squared distances per feature, in within-state variances.
 SKIP_COST = 0.2
 TEMPERATURE = 0.2
+CLUSTERING_STEPS = 6
+CLUSTERED_POINTS = 2000
+PRIOR_POINTS = 5
+"""A variant is drawn towards its state's mean as if by so many points."""
 
 
 @dataclass(frozen=True)
 class Matching:
     points: int
-    offset: NDArray[Any]
-    factor: NDArray[Any]
-    means: NDArray[Any]
-    """``[classes, states, features]``, scaled so that a cost is a plain squared distance."""
+    offset: se.Floats
+    factor: se.Floats
+    means: se.Floats
+    """``[variants, classes, states, features]``, scaled so that a cost is a plain squared distance."""
 
     def apply(self, xp: se.Namespace, x: se.Array) -> se.Array:
-        classes, states, features = self.means.shape
-        by_state = self.means.transpose(1, 0, 2).reshape(-1, features)
+        variants, classes, states, features = self.means.shape
+        by_state = self.means.transpose(0, 2, 1, 3).reshape(variants, -1, features)
 
         def block(rows: se.Array) -> se.Array:
             tracks = _with_slopes(xp, xp.astype(rows, xp.float64), self.points)
             tracks = (tracks - self.offset) * self.factor
             # A point's own squared length adds the same to every path of every class.
-            costs = xp.matmul(tracks, -2 * by_state.T) + (by_state**2).sum(axis=1)
+            flat = xp.reshape(tracks, (-1, features))
+            each = (xp.matmul(flat, -2 * own.T) + (own**2).sum(axis=1) for own in by_state)
+            costs = reduce(xp.minimum, each)
             costs = xp.reshape(costs, (-1, self.points, states, classes))
             ends = _cheapest_paths(xp, costs)[-1][:, -2:, :]
             logits = xp.reshape(xp.min(ends, axis=1), (-1, classes)) / (-TEMPERATURE * self.points)
@@ -55,6 +61,8 @@ class Templates(se.RowTransform):
     """The extractor's ``points``: a row is this many points laid end to end."""
     states: Annotated[int, Field(ge=3, le=200)] = 12
     """The length of a template."""
+    variants: Annotated[int, Field(ge=1, le=32)] = 1
+    """How many means a state has, for different voices and noises. The nearest one counts."""
 
     def fit(self, examples: se.Examples) -> Matching:
         width = examples.x.shape[1]
@@ -82,7 +90,28 @@ class Templates(se.RowTransform):
             means = means.reshape(classes, self.states, features) * factor
             if remaining:
                 path = _align(tracks * factor, means[y])
-        return Matching(self.points, offset, factor, means)
+        if self.variants == 1:
+            return Matching(self.points, offset, factor, means[None])
+        clusters = [
+            _clusters(flat[cells == cell] * factor, mean, self.variants)
+            for cell, mean in enumerate(means.reshape(-1, features))
+        ]
+        varied = np.stack(clusters, axis=1).reshape(self.variants, *means.shape)
+        return Matching(self.points, offset, factor, varied)
+
+
+def _clusters(points: se.Floats, mean: se.Floats, count: int) -> se.Floats:
+    """``[count, features]`` by k-means."""
+    if len(points) == 0:
+        return np.tile(mean, (count, 1))
+    points = np.random.default_rng(0).permutation(points)[:CLUSTERED_POINTS]
+    centres = points[np.arange(count) % len(points)]
+    for _ in range(CLUSTERING_STEPS):
+        nearest = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
+        members = np.eye(count)[nearest].T
+        sizes = members.sum(axis=1, keepdims=True)
+        centres = (members @ points + PRIOR_POINTS * mean) / (sizes + PRIOR_POINTS)
+    return centres
 
 
 def _with_slopes(xp: se.Namespace, x: se.Array, points: int) -> se.Array:
@@ -112,7 +141,7 @@ def _cheapest_paths(xp: se.Namespace, costs: se.Array) -> list[se.Array]:
     return totals
 
 
-def _align(tracks: NDArray[Any], means: NDArray[Any]) -> NDArray[Any]:
+def _align(tracks: se.Floats, means: se.Floats) -> se.Ints:
     """``[n, points]``: the states on the cheapest path of each track through its own template."""
     costs = (means**2).sum(axis=2)[:, None, :] - 2 * tracks @ means.transpose(0, 2, 1)
     *earlier, last = (total[:, :, 0] for total in _cheapest_paths(se.NUMPY, costs[..., None]))

@@ -79,3 +79,21 @@ def test_the_graph_agrees_with_numpy(name):
         np.array([[500, 4000], [5000, 5640], [0, 9600]]),
         tolerance=5e-3,
     )
+
+
+def test_a_word_in_half_a_minute_of_room_tone_has_its_own_tracks():
+    word = np.concatenate([vowel(), vowel(formants=(300, 2300, 3000, 3700))])
+    long = np.pad(word, (21 * RATE, 9 * RATE))
+    long += np.random.default_rng(1).normal(0, 1e-4, len(long))
+    plain = tracks("word_mfcc", word)
+    found = tracks("word_mfcc", long, search_over_seconds=1)
+    assert distance(found, plain) < 0.3 * distance(plain[::-1], plain)
+
+
+def test_a_narrow_range_hides_noise_between_the_formants():
+    noisy = vowel() + np.random.default_rng(1).normal(0, 0.002, 4800).astype(np.float32)
+    wide, narrow = (
+        distance(*(tracks("warped_mfcc", x, range_db=db) for x in (vowel(), noisy)))
+        for db in (60, 10)
+    )
+    assert narrow < 0.5 * wide

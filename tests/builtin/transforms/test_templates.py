@@ -62,3 +62,15 @@ def test_settings_that_do_not_fit_the_tracks_are_refused(options, cause):
 def test_the_graph_agrees_with_numpy(matching):
     x = np.random.default_rng(2).normal(size=(9, POINTS * 3)).astype(np.float32)
     se.testing.assert_parity(matching.apply, x)
+
+
+def test_variants_part_words_whose_mean_tracks_are_the_same():
+    def spoken(seed):
+        steady = np.resize([3, 1, -3, -1], (80, 1))
+        x = steady + np.random.default_rng(seed).normal(0, 0.05, (80, POINTS))
+        return x.astype(np.float32), np.arange(80) % 2
+
+    x, y = spoken(1)
+    one, several = (fitted(*spoken(0), variants=n).apply(se.NUMPY, x) for n in (1, 12))
+    assert np.mean(one.argmax(axis=1) == y) < 0.8
+    np.testing.assert_array_equal(several.argmax(axis=1), y)
