@@ -59,7 +59,7 @@ def write_corpora(folder: Path) -> None:
 
 def _tasks(folder: Path) -> dict[str, Callable[[Path], tuple[object, ...]]]:
     """Each command, given the corpus. The first trains the model of the second."""
-    linear = ("--set", "learner=linear", "--set", "augment.speeds=[]", "--out", folder / "linear")
+    linear = ("--set", "learner=linear", "--set", "augment={}", "--out", folder / "linear")
 
     def predict(model: str, out: str) -> Callable[[Path], tuple[object, ...]]:
         return lambda data: ("predict", folder / model / "model.onnx", data, "--out", folder / out)

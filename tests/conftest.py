@@ -93,6 +93,6 @@ def frame_run(tmp_path_factory, talkers):
         "phone-frames-streaming",
         talkers,
         out=out,
-        settings={"learner": "linear", "augment.speeds": []},
+        settings={"learner": "linear", "augment": {}},
     )
     return out

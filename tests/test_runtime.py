@@ -74,7 +74,7 @@ def test_int16_is_scaled_but_floats_on_its_scale_and_nan_are_refused(model, audi
 
 
 def test_a_whole_utterance_model_refuses_to_stream(talkers):
-    result = se.run("phone-frames", talkers, settings={"learner": "linear", "augment.speeds": []})
+    result = se.run("phone-frames", talkers, settings={"learner": "linear", "augment": {}})
     with pytest.raises(se.ModelError, match="whole utterance"):
         se.Model(result.model).stream(16000)
 

@@ -165,7 +165,7 @@ def test_a_table_with_gaps_and_nominal_values_runs_and_predicts(tmp_path):
 
 
 def test_a_long_pause_is_silence_although_it_is_normalised_alone(talkers):
-    settings = {"learner.hidden": [32], "augment.speeds": []}
+    settings = {"learner.hidden": [32], "augment": {}}
     model = se.Model(se.run("phone-frames", talkers, settings=settings).model)
     audio = soundfile.read(talkers.parent / "talker01.wav")[0]
     labels = model.classify_frames(np.r_[audio, np.zeros(240_000), audio], 16000)["label"]

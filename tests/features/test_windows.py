@@ -88,7 +88,7 @@ def short_chunks(monkeypatch):
 def test_a_frame_model_with_context_is_one_model_in_training_the_graph_and_predict(
     talkers, tmp_path, short_chunks
 ):
-    settings = {"features.bands": Bands(), "learner": "linear", "augment.speeds": [1.1]}
+    settings = {"features.bands": Bands(), "learner": "linear", "augment": {"speeds": [1.1]}}
     settings["evaluation.test_speakers"] = "talker02"
     result = se.run("phone-frames-streaming", talkers, settings=settings, out=tmp_path)
     model, path = se.Model(result.model), talkers.parent / "talker02.wav"
@@ -106,7 +106,7 @@ def test_a_frame_model_with_context_is_one_model_in_training_the_graph_and_predi
 def test_a_segment_model_with_context_is_one_model_in_training_the_graph_and_predict(
     quick_recipe, talkers, tmp_path, short_chunks
 ):
-    settings = {"features.bands": Bands(), "augment.speeds": [1.1]}
+    settings = {"features.bands": Bands(), "augment": {"speeds": [1.1]}}
     settings |= {"evaluation.test_speakers": "talker02", "transforms.speaker_normalize": {}}
     result = se.run(quick_recipe, talkers, settings=settings, out=tmp_path)
     expected = result.predictions.filter(like="p_")
@@ -123,7 +123,7 @@ def test_a_segment_model_with_context_is_one_model_in_training_the_graph_and_pre
 def test_features_that_outgrow_memory_give_the_same_result_from_disk(recipe, talkers, monkeypatch):
     settings = {
         "learner": "linear",
-        "augment.speeds": [1.1],
+        "augment": {"speeds": [1.1]},
         "evaluation.test_speakers": "talker02",
     }
     held = se.run(recipe, talkers, settings=settings)
