@@ -33,7 +33,7 @@ class Matching:
     offset: se.Floats
     factor: se.Floats
     means: se.Floats
-    """``[variants, classes, states, features]``, scaled so that a cost is a plain squared distance."""
+    """``[variants, classes, states, features]``, scaled so that a cost is a squared distance."""
 
     def apply(self, xp: se.Namespace, x: se.Array) -> se.Array:
         variants, classes, states, features = self.means.shape

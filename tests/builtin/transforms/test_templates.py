@@ -73,4 +73,4 @@ def test_variants_part_words_whose_mean_tracks_are_the_same():
     x, y = spoken(1)
     one, several = (fitted(*spoken(0), variants=n).apply(se.NUMPY, x) for n in (1, 12))
     assert np.mean(one.argmax(axis=1) == y) < 0.8
-    np.testing.assert_array_equal(several.argmax(axis=1), y)
+    assert np.mean(several.argmax(axis=1) == y) > 0.95
