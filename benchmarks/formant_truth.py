@@ -1,6 +1,7 @@
 """Vowels whose formants are known, and Praat's answer for them."""
 
-from dataclasses import dataclass
+import tempfile
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import pandas as pd
 import soundfile
 from numpy.typing import NDArray
 
+import speechecoc as se
+from speechecoc.measurement.result import Measurements
 from speechecoc_builtin.readers.source_filter import synthesise
 
 from .timing import data_folder
@@ -30,6 +33,21 @@ class Tokens:
     def times(self, index: int) -> NDArray[Any]:
         start, end = self.table.start[index], self.table.end[index]
         return start + (end - start) * np.array(PERCENT) / 100
+
+    def in_noise(self, snr_db: float, seed: int) -> "Tokens":
+        """With white noise that much weaker than each recording."""
+        random, gain = np.random.default_rng(seed), 10 ** (-snr_db / 20)
+        noisy = [x + gain * x.std() * random.standard_normal(len(x)) for x in self.audio]
+        return replace(self, audio=noisy)
+
+    def measured(self, **options: Any) -> Measurements:
+        with tempfile.TemporaryDirectory() as name:
+            files = [f"{number}.wav" for number in range(len(self.audio))]
+            for file, samples in zip(files, self.audio, strict=True):
+                soundfile.write(Path(name, file), samples, self.rate, subtype="FLOAT")
+            manifest = Path(name, "manifest.csv")
+            self.table.assign(audio=files).to_csv(manifest, index=False)
+            return se.measure(manifest, at=PERCENT, **{"select": "all", "jobs": 1} | options)
 
     def joined(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """All the audio end to end, and each token's samples in it."""

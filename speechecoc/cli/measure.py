@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..base.errors import InputError
+from .conditions import Classes, Speakers, Where, parse_classes, parse_where
 from .options import (
     Jobs,
     Overwrite,
@@ -39,9 +40,25 @@ def measure(
     alphabet: Annotated[
         str, typer.Option(help="Such as arpabet, ipa, sampa or pinyin; a wrong name lists all.")
     ] = "auto",
+    where: Where = None,
+    classes: Classes = None,
+    speakers: Speakers = None,
     ceiling: Annotated[
         float | None,
         typer.Option(metavar="HZ", help="A fixed formant ceiling.", show_default="per token"),
+    ] = None,
+    pitch_floor: Annotated[
+        float | None,
+        typer.Option(metavar="HZ", help="The lowest F0, as for creak.", show_default="per speaker"),
+    ] = None,
+    pitch_ceiling: Annotated[
+        float | None,
+        typer.Option(
+            metavar="HZ", help="The highest F0, as for falsetto.", show_default="per speaker"
+        ),
+    ] = None,
+    corrections: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="The choices saved from the report.")
     ] = None,
     tracker: Annotated[
         str | None,
@@ -49,7 +66,7 @@ def measure(
     ] = None,
     reader: ReaderName = None,
     settings: ReaderSettings = None,
-    report: Annotated[bool, typer.Option(help="Write the report too.")] = True,
+    report: Annotated[bool, typer.Option(help="Write the report and the charts too.")] = True,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
     plugin: PluginFiles = None,
@@ -68,7 +85,13 @@ def measure(
         select=parse_selection(select),
         fold_stress=fold_stress,
         alphabet=alphabet,
+        where=parse_where(where),
+        classes=parse_classes(classes),
+        speakers=speakers,
         ceiling_hz=ceiling,
+        pitch_floor_hz=pitch_floor,
+        pitch_ceiling_hz=pitch_ceiling,
+        corrections=corrections,
         tracker=tracker,
         reader={"name": name or recognise(corpus).name, **options} if name or options else None,
         out=out,
@@ -80,6 +103,8 @@ def measure(
     for note in measured.notes:
         typer.echo(f"Note: {inline(note)}", err=True)
     print_skipped([asdict(item) for item in measured.skipped], page)
+    for warning in measured.warnings:
+        typer.echo(f"Warning: {inline(warning)}", err=True)
     typer.echo(
         f"Measured {len(measured.segments):,} tokens and flagged {measured.flag.sum():,}. "
         f"Wrote {inline(out)}{f' and {inline(page)}' if page else ''}"

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..base.errors import InputError, listed
 from ..host.plugin import Plugin
-from . import alphabets
+from . import alphabets, conditions
 from .alphabets import PHONE_SETS, Alphabet, kind_of
 from .inventory import Reading, best_reading, given_reading, unknown_vowels
 from .trigraphs import backslashes_are_sampa, from_trigraphs
@@ -63,8 +63,16 @@ class Labels(Plugin):
     """Whether Praat's backslash trigraphs become Unicode. By default, unless they are X-SAMPA."""
     keep_case: bool = False
     """Whether classes may differ in letter case alone, where the alphabet does not say so."""
+    where: conditions.Conditions | None = None
+    """What a token must meet, such as ``not_word``, ``next``, ``stress`` or ``min_duration``."""
+    classes: dict[str, conditions.Conditions] | None = None
+    """Classes with their conditions. A token takes the first that it meets, or keeps its own."""
+    speakers: str | None = None
+    """A CSV file with a ``speaker`` column. Its other columns are added to each token."""
 
     def __post_init__(self) -> None:
+        for each in (self.where or {}, *(self.classes or {}).values()):
+            conditions.check(each)
         if isinstance(self.select, str):
             try:
                 re.compile(self.select)
@@ -136,6 +144,18 @@ class Labels(Plugin):
             texts = (label, self._spelled(label), name)
             chosen = any(self._spelled(_composed(wanted)) in texts for wanted in self.select)
         return name if chosen else None
+
+    @property
+    def needs_context(self) -> bool:
+        """Whether a label alone does not settle a token's class and columns."""
+        return bool(self.where or self.classes or self.speakers)
+
+    def spellings(self, label: str) -> tuple[str, ...]:
+        """What a condition may call a phone: as written, in Unicode, unstressed, or its class."""
+        label = _composed(label)
+        spelled = self._spelled(label)
+        unstressed = alphabets.without_stress(spelled, self._alphabet(spelled)) if label else ""
+        return label, spelled, unstressed, label and self._class(label)
 
     def silence_label(self, labels: Iterable[str]) -> str | None:
         """The class of the corpus's own label for silence, if it has one."""

@@ -1,9 +1,11 @@
 """Formants relative to their speaker, whichever vowels that speaker happened to say."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.groups import members
+from ..base.groups import group_means, members
 
 FEWEST_LABELS = 3
 """With fewer different vowels, a speaker's statistics describe the vowels and not the speaker."""
@@ -11,13 +13,28 @@ ROUNDS = 100
 """Twenty suffice where speakers share most vowels. Groups that share one need more."""
 
 
+class Scales(NamedTuple):
+    """Each speaker's statistics, ``[speaker, formant]``; NaN where there are none."""
+
+    centre_hz: NDArray[np.float64]
+    spread_hz: NDArray[np.float64]
+    log_mean: NDArray[np.float64]
+    """``[speaker]``: over all the formants."""
+    refused: list[int]
+    """One token of each speaker who has too few labels."""
+
+    def lobanov(self, hz: NDArray[np.floating], voices: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Of ``[token, point, formant]``, as is ``nearey``."""
+        return (hz - self.centre_hz[voices, None]) / self.spread_hz[voices, None]
+
+    def nearey(self, hz: NDArray[np.floating], voices: NDArray[np.int64]) -> NDArray[np.float64]:
+        return np.asarray(np.log(hz) - self.log_mean[voices, None, None], np.float64)
+
+
 def by_speaker(
     hz: NDArray[np.float32], voices: NDArray[np.int64], labels: NDArray[np.int64]
-) -> tuple[NDArray[np.float32], NDArray[np.float32], list[int]]:
-    """Lobanov's and Nearey's values of ``[token, point, formant]``.
-
-    They are NaN for speakers with too few labels; one token of each of those is listed third.
-    """
+) -> Scales:
+    """From ``[token, point, formant]``. Each of a speaker's vowels counts once, by its mean."""
     usable = np.isfinite(hz)
     refused = []
     for own in members(voices):
@@ -25,64 +42,59 @@ def by_speaker(
         if len(np.unique(labels[heard])) < FEWEST_LABELS:
             refused.append(int(own[0]))
             usable[own] = False
-    lobanov = np.full_like(hz, np.nan)
-    log_means = np.ma.masked_all((voices.max() + 1, hz.shape[2]))
+    centre, spread, log_means = np.full((3, voices.max() + 1, hz.shape[2]), np.nan)
     for formant in range(hz.shape[2]):
         tokens, points = np.nonzero(usable[:, :, formant])
+        if not len(tokens):
+            continue
         values = hz[tokens, points, formant].astype(np.float64)
         mix = _Mix(voices[tokens], labels[tokens])
-        centre, spread = mix.speaker_statistics(values, scaled=True)
-        lobanov[tokens, points, formant] = (values - centre[mix.speaker]) / spread[mix.speaker]
-        log_means[mix.voices, formant] = mix.speaker_statistics(np.log(values), scaled=False)[0]
-    nearey = np.log(hz) - log_means.mean(axis=1).filled(np.nan)[voices, None, None]
-    return lobanov, nearey.astype(np.float32), refused
+        own_rows = mix.voices, formant
+        centre[own_rows], spread[own_rows] = mix.speaker_statistics(values, scaled=True)
+        log_means[own_rows] = mix.speaker_statistics(np.log(values), scaled=False)[0]
+    log_mean = np.ma.masked_invalid(log_means).mean(axis=1).filled(np.nan)
+    return Scales(centre, spread, log_mean, refused)
 
 
 class _Mix:
     """Who said which vowel, for some values. A cell holds one speaker's values of one vowel."""
 
     def __init__(self, voices: NDArray[np.int64], labels: NDArray[np.int64]) -> None:
-        self.voices, self.speaker = np.unique(voices, return_inverse=True)
+        self.voices, speaker = np.unique(voices, return_inverse=True)
         vowels, vowel = np.unique(labels, return_inverse=True)
-        cells, self._cell, self._counts = np.unique(
-            self.speaker * len(vowels) + vowel, return_inverse=True, return_counts=True
-        )
-        self._speakers, self._vowels = np.divmod(cells, max(len(vowels), 1))
+        cells, self._cell = np.unique(speaker * len(vowels) + vowel, return_inverse=True)
+        self._speakers, self._vowels = np.divmod(cells, len(vowels))
 
     def speaker_statistics(
         self, values: NDArray[np.float64], scaled: bool
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Each speaker's mean and standard deviation, had they said the corpus's mix of vowels.
+        """The mean and standard deviation of each speaker's vowel means, had they said all vowels.
 
-        Normalised, a speaker's values should have the mean and variance that everybody's have for
+        Normalised, a speaker's vowels should have the mean and variance that everybody's have for
         the same vowels. So speakers and vowels are estimated in turn. Unless ``scaled``, that is
-        the regression of Barreda and Nearey (2018). With one mix for all, nothing moves.
+        the regression of Barreda and Nearey (2018). If all said the same vowels, nothing moves.
         """
-        mean = np.bincount(self._cell, values) / self._counts
-        variance = np.bincount(self._cell, (values - mean[self._cell]) ** 2) / self._counts
-        own_mean, own_variance = self._pooled(self._speakers, mean, variance)
+        mean = group_means(values[:, None], self._cell)[:, 0]
+        own_mean, own_variance = _moments(self._speakers, mean)
         varies = own_variance > 0
         spread = np.sqrt(own_variance, out=np.ones_like(own_mean), where=varies & scaled)
         centre = own_mean
         for _ in range(ROUNDS):
-            scale = spread[self._speakers]
-            scores = (mean - centre[self._speakers]) / scale
-            vowel_mean, vowel_variance = self._pooled(self._vowels, scores, variance / scale**2)
-            due_mean, due_variance = self._pooled(
-                self._speakers, vowel_mean[self._vowels], vowel_variance[self._vowels]
-            )
+            scores = (mean - centre[self._speakers]) / spread[self._speakers]
+            vowel_mean, vowel_variance = _moments(self._vowels, scores)
+            due_mean, due_variance = _moments(self._speakers, vowel_mean[self._vowels])
+            due_variance += _moments(self._speakers, vowel_variance[self._vowels])[0]
             if scaled:
                 spread[varies] = np.sqrt(own_variance[varies] / due_variance[varies])
             centre = own_mean - spread * due_mean
-        counts = np.bincount(self.speaker)
-        sample_spread = spread * np.sqrt(counts / np.maximum(counts - 1, 1))
-        return centre, np.where(varies, sample_spread, np.nan)
+        most = np.bincount(self._speakers).max()
+        return centre, np.where(varies, spread * np.sqrt(most / max(most - 1, 1)), np.nan)
 
-    def _pooled(
-        self, groups: NDArray[np.int64], mean: NDArray[np.float64], variance: NDArray[np.float64]
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The mean and variance in each group of cells, from the cells' own."""
-        shares = self._counts / np.bincount(groups, self._counts)[groups]
-        whole = np.bincount(groups, shares * mean).astype(np.float64)
-        spread = np.bincount(groups, shares * (variance + (mean - whole[groups]) ** 2))
-        return whole, spread.astype(np.float64)
+
+def _moments(
+    groups: NDArray[np.int64], values: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The mean and variance in each group."""
+    counts = np.bincount(groups)
+    mean = np.bincount(groups, values) / counts
+    return mean, np.bincount(groups, (values - mean[groups]) ** 2) / counts

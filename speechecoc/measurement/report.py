@@ -1,8 +1,9 @@
-"""The page beside the table: each speaker's vowels, and the tokens to check."""
+"""The page beside the table: the tokens to check, and the vowel charts."""
 
 import operator
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,42 +11,54 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.columns import write_csv
+from ..base.errors import listed
 from ..base.groups import members
+from ..base.text import encodable
 from ..host.parallel import map_tasks, repays_processes
-from ..report.page import Section, write_page
-from .figures import Speaker, Token, draw_speakers, draw_tokens
-from .result import TITLE, Measurements
-from .tracks import CORE, VALUES
+from ..report.page import Section, audio_folder, write_page
+from .figures import Chart, Speaker, draw_speakers, write_chart
+from .outputs import TITLE, Outputs
+from .result import Measurements
+from .review import review_widget
+from .tracks import CORE, F0, MIDDLE
 
 MAX_CHARTS = 120
 MAX_CHART_TOKENS = 400
-DOUBTFUL_TOKENS = 12
+MAX_CHART_LABELS = 30
+MAX_SPEAKER_FILES = 12
+NAME_LETTERS = 40
 PANELS = 12
-MIDDLE = CORE.index(50.0)
 
 Drawers = dict[str, Callable[[], str]]
 """By caption."""
 
 
-def write_with_report(table: Path, measured: Measurements, jobs: int | None) -> None:
-    """The table, and the page of the same name. Workers draw while the table is being written."""
+def write_report(outputs: Outputs, measured: Measurements, jobs: int | None) -> None:
+    """The page, and its folders of sounds and charts."""
     speakers = members(measured.voices)
     summary = (
         f"{len(measured.segments):,} tokens of {len(speakers):,} speakers were measured, "
-        f"{measured.flag.sum():,} are flagged, and {len(measured.skipped):,} items were skipped."
+        f"{measured.flag.sum():,} are flagged, and {len(measured.skipped):,} items were skipped. "
+        f"By their doubts, about {measured.doubt.sum():,.0f} tokens are off somewhere."
     )
-    pictured = [_doubtful(measured), _charts(measured, speakers)]
+    notes = [*(f"Warning: {text}" for text in measured.warnings), summary, *measured.notes]
+    sounds = (
+        f"The sounds are not in this page, but in the folder {audio_folder(outputs.page).name} "
+        "beside it. Without that folder there is no review, and no one's voice is shared."
+    )
+    sections = [
+        Section("Summary", notes, {"Speakers": _speakers(measured, speakers)}),
+        Section("Review", [sounds], widget=review_widget(outputs.page, measured, jobs)),
+    ]
+    classes = sorted(name for name, _ in Counter(measured.labels).most_common(MAX_CHART_LABELS))
+    pictured = [
+        _corpus_charts(measured, speakers, classes, outputs.charts),
+        _speaker_charts(measured, speakers, classes),
+    ]
     drawers = [drawer for _, own in pictured for drawer in own.values()]
     # Matplotlib is not safe on several threads.
     jobs = jobs if repays_processes(0, len(measured.segments)) else 1
-    with ThreadPoolExecutor(1) as pool:
-        written = pool.submit(write_csv, table, measured.header, measured.blocks())
-        drawn = iter([*map_tasks(operator.call, drawers, jobs, "Drawing", processes=True)])
-        written.result()
-    sections = [
-        Section("Summary", [summary, *measured.notes], {"Speakers": _speakers(measured, speakers)})
-    ]
+    drawn = iter([*map_tasks(operator.call, drawers, jobs, "Drawing", processes=True)])
     for section, own in pictured:
         section.drawings = {caption: next(drawn) for caption in own}
         sections.append(section)
@@ -53,26 +66,22 @@ def write_with_report(table: Path, measured: Measurements, jobs: int | None) -> 
         rows: list[list[Any]] = [["file", "start", "end", "cause"]]
         rows += [[item.file, item.start, item.end, item.cause] for item in measured.skipped]
         sections.append(Section("Skipped", tables={"What was left out, and why": rows}))
-    write_page(table.with_suffix(".html"), TITLE, sections)
-
-
-def _name(measured: Measurements, token: int) -> str:
-    segment = measured.segments[token]
-    return segment.speaker or segment.recording.name
+    write_page(outputs.page, TITLE, sections)
 
 
 def _speakers(measured: Measurements, speakers: Sequence[NDArray[np.intp]]) -> list[list[Any]]:
     rows: list[list[Any]] = [
-        ["speaker", "tokens", "flagged", "median F0, Hz", "median ceiling, Hz"]
+        ["speaker", "tokens", "flagged", "mean doubt", "median F0, Hz", "median ceiling, Hz"]
     ]
     for own in speakers:
-        f0 = measured.tracks.values[own, MIDDLE, VALUES.index("F0")]
+        f0 = measured.tracks.values[own, MIDDLE, F0]
         voiced = f0[np.isfinite(f0)]
         rows.append(
             [
-                _name(measured, own[0]),
+                measured.speakers[own[0]],
                 len(own),
                 measured.flag[own].sum(),
+                f"{measured.doubt[own].mean():.2f}",
                 round(float(np.median(voiced))) if len(voiced) else None,
                 round(np.median(measured.tracks.ceiling_hz[own])),
             ]
@@ -80,10 +89,50 @@ def _speakers(measured: Measurements, speakers: Sequence[NDArray[np.intp]]) -> l
     return rows
 
 
-def _charts(
-    measured: Measurements, speakers: Sequence[NDArray[np.intp]]
+def _corpus_charts(
+    measured: Measurements, speakers: Sequence[NDArray[np.intp]], classes: list[str], folder: Path
 ) -> tuple[Section, Drawers]:
-    section = Section("Vowel charts", ["F1 and F2 at the middle of each token. Rings mark flags."])
+    about = (
+        "Dots are tokens at their middle, names stand at the means, and an ellipse holds 68% of a "
+        "normal distribution. Arrows follow the mean from 20 to 80%. "
+        f"Each chart is in the folder {folder.name}, as SVG and PDF."
+    )
+    section = Section("Vowel charts", [about])
+    if rare := sorted({*measured.labels} - {*classes}):
+        section.notes.append(
+            f"Charts show the {len(classes)} commonest labels, and not {listed(rare, 60)}."
+        )
+    labels, hz = np.array(measured.labels), measured.tracks.values[:, : len(CORE), :3]
+    scales = {
+        "Hz": hz[..., :2],
+        "Lobanov": measured.scales.lobanov(hz, measured.voices)[..., :2],
+        "Nearey": measured.scales.nearey(hz, measured.voices)[..., :2],
+    }
+    charts = {}
+    for unit, values in scales.items():
+        chart = Chart(folder / f"vowels-{unit.lower()}", unit, values, labels, classes)
+        charts[f"All speakers, {unit}"] = chart
+        moving = chart._replace(path=folder / f"trajectories-{unit.lower()}", trajectories=True)
+        charts[f"Trajectories, {unit}"] = moving
+    if 1 < len(speakers) <= MAX_SPEAKER_FILES:
+        for number, own in enumerate(speakers, 1):
+            name = measured.speakers[own[0]]
+            plain = re.sub(r"\W+", "-", encodable(name))[:NAME_LETTERS]
+            path = folder / f"speaker-{number}-{plain}"
+            charts[f"Speaker {number}, {name}"] = Chart(
+                path, "Hz", hz[own, :, :2], labels[own], classes
+            )
+    return section, {
+        caption: partial(write_chart, chart)
+        for caption, chart in charts.items()
+        if np.isfinite(chart.values[np.isin(chart.labels, classes), MIDDLE]).all(axis=1).any()
+    }
+
+
+def _speaker_charts(
+    measured: Measurements, speakers: Sequence[NDArray[np.intp]], classes: list[str]
+) -> tuple[Section, Drawers]:
+    section = Section("Speakers", ["F1 and F2 at the middle of each token. Rings mark flags."])
     if len(speakers) > MAX_CHARTS:
         section.notes.append(f"Only the first {MAX_CHARTS} speakers are drawn.")
     if max(map(len, speakers)) > MAX_CHART_TOKENS:
@@ -91,38 +140,16 @@ def _charts(
     samples = [own[:: -(-len(own) // MAX_CHART_TOKENS)] for own in speakers[:MAX_CHARTS]]
     charts = [
         Speaker(
-            _name(measured, tokens[0]),
+            measured.speakers[tokens[0]],
             measured.tracks.values[tokens, MIDDLE, :2],
             [measured.segments[i].label or "" for i in tokens],
             measured.flag[tokens],
         )
         for tokens in samples
     ]
-    classes = sorted({label for chart in charts for label in chart.labels})
     drawers: Drawers = {}
     for first in range(0, len(charts), PANELS):
         shown = charts[first : first + PANELS]
         caption = f"Speakers {first + 1} to {first + len(shown)}, on common axes"
         drawers[caption] = partial(draw_speakers, shown, classes)
     return section, drawers
-
-
-def _doubtful(measured: Measurements) -> tuple[Section, Drawers]:
-    worst, tracks = np.argsort(-measured.doubt, kind="stable")[:DOUBTFUL_TOKENS], measured.tracks
-    segments = [measured.segments[index] for index in worst]
-    tokens = [
-        Token(segment, tracks.percent, tracks.values[index, :, :4], tracks.ceiling_hz[index])
-        for index, segment in zip(worst, segments, strict=True)
-    ]
-    rows: list[list[Any]] = [["", "audio", "start", "end", "label", "speaker", "doubt", "flagged"]]
-    for rank, (index, segment) in enumerate(zip(worst, segments, strict=True), start=1):
-        rows.append(
-            [
-                *(rank, segment.recording.name, f"{segment.start:.3f}", f"{segment.end:.3f}"),
-                *(segment.label, segment.speaker, f"{measured.doubt[index]:.2f}"),
-                "yes" if measured.flag[index] else "no",
-            ]
-        )
-    caption = "F1 to F4 over each token's spectrogram; dotted lines are its ends"
-    section = Section("The most doubtful tokens", tables={"The worst first": rows})
-    return section, {caption: partial(draw_tokens, tokens)}

@@ -15,19 +15,20 @@ PROSODY_VALUES = ("F0", "voicing", "intensity")
 
 class Parts(NamedTuple):
     candidates: NDArray[np.float32]
-    """``[token, point, ceiling, FORMANT_VALUES]``; 0 is missing."""
+    """``[token, point, candidate, FORMANT_VALUES]``; 0 is missing."""
     cost: NDArray[np.float32]
-    """``[token, ceiling]``."""
+    """``[token, candidate]``."""
     prosody: NDArray[np.float32]
     """``[token, point, PROSODY_VALUES]``."""
 
 
-class TrackerRows(SegmentExtractor):
+class ProsodyRows(SegmentExtractor):
+    """``[token, point * PROSODY_VALUES]``."""
+
     tracker: FormantTracker
     fallback: FormantTracker
     """It gives the prosody if ``tracker`` does not."""
     percent: tuple[float, ...]
-    ceilings_hz: tuple[float, ...]
 
     @property
     def context_seconds(self) -> float:
@@ -36,6 +37,20 @@ class TrackerRows(SegmentExtractor):
     def provenance(self) -> dict[str, str]:
         return self.fallback.provenance() | self.tracker.provenance()
 
+    def segments(self, xp: Namespace, audio: Array, segments: Array, rate: int) -> Array:
+        return np.asarray(self.prosody(xp, audio, segments, rate), np.float32).reshape(
+            len(segments), -1
+        )
+
+    def prosody(self, xp: Namespace, audio: Array, segments: Array, rate: int) -> Array:
+        where = (xp, audio, segments, rate, self.percent)
+        own = self.tracker.prosody(*where)
+        return self.fallback.prosody(*where) if own is None else own
+
+
+class TrackerRows(ProsodyRows):
+    ceilings_hz: tuple[float, ...]
+
     @property
     def width(self) -> int:
         return sum(self._sizes)
@@ -43,9 +58,7 @@ class TrackerRows(SegmentExtractor):
     def segments(self, xp: Namespace, audio: Array, segments: Array, rate: int) -> Array:
         where = (xp, audio, segments, rate, self.percent)
         candidates, cost = self.tracker.candidates(*where, self.ceilings_hz)
-        prosody = self.tracker.prosody(*where)
-        if prosody is None:
-            prosody = self.fallback.prosody(*where)
+        prosody = self.prosody(xp, audio, segments, rate)
         name, count = type(self.tracker).__name__, len(segments)
         parts = [np.asarray(part) for part in (candidates, cost, prosody)]
         for part, values, shape in zip(Parts._fields, parts, self._shapes, strict=True):
@@ -65,8 +78,8 @@ class TrackerRows(SegmentExtractor):
 
     @property
     def _shapes(self) -> list[tuple[int, ...]]:
-        points, ceilings = len(self.percent), len(self.ceilings_hz)
-        return [(points, ceilings, len(FORMANT_VALUES)), (ceilings,), (points, len(PROSODY_VALUES))]
+        points, count = len(self.percent), len(self.ceilings_hz) * self.tracker.readings
+        return [(points, count, len(FORMANT_VALUES)), (count,), (points, len(PROSODY_VALUES))]
 
     @property
     def _sizes(self) -> list[int]:

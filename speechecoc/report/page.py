@@ -8,8 +8,10 @@ import io
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -28,6 +30,14 @@ class Sound:
     wav: bytes
 
 
+@dataclass(frozen=True)
+class Widget:
+    """An interactive part of a page: ``NAME.html`` and ``NAME.js`` in this folder, and its data."""
+
+    name: str
+    data: Mapping[str, object]
+
+
 @dataclass
 class Section:
     title: str
@@ -38,6 +48,7 @@ class Section:
     """By caption."""
     drawings: dict[str, str] = field(default_factory=dict)
     """Figures that are already SVG."""
+    widget: Widget | None = None
 
     @property
     def has_sounds(self) -> bool:
@@ -74,10 +85,41 @@ def write_page(
     environment.filters |= {"embed": embed, "link": link}
     environment.tests["sound"] = lambda cell: isinstance(cell, Sound)
     template = environment.get_template("page.html")
-    write_text(path, template.render(title=title, sections=sections, audio_folder=sounds.name))
+    scripts = {
+        section.widget.name: files(__package__)
+        .joinpath(f"{section.widget.name}.js")
+        .read_text("utf-8")
+        for section in sections
+        if section.widget
+    }
+    # The page may run these very scripts, so nothing in a user's text could ever run.
+    digests = [
+        base64.b64encode(sha256(text.encode()).digest()).decode() for text in scripts.values()
+    ]
+    page = template.render(
+        title=title, sections=sections, audio_folder=sounds.name, scripts=scripts, digests=digests
+    )
+    write_text(path, page)
 
 
 def as_svg(figure: "Figure") -> str:
+    _keep_text_plain(figure)
+    buffer = io.StringIO()
+    figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return buffer.getvalue()
+
+
+def as_pdf(figure: "Figure") -> bytes:
+    from matplotlib import rc_context
+
+    _keep_text_plain(figure)
+    buffer = io.BytesIO()
+    with rc_context({"pdf.fonttype": 42}):  # Publishers refuse the default, Type 3 fonts.
+        figure.savefig(buffer, format="pdf", metadata={"CreationDate": None, "Creator": None})
+    return buffer.getvalue()
+
+
+def _keep_text_plain(figure: "Figure") -> None:
     from matplotlib.artist import Artist
     from matplotlib.axis import Axis
     from matplotlib.text import Text
@@ -98,9 +140,6 @@ def as_svg(figure: "Figure") -> str:
             waiting += artist.get_children()
     if respelled:
         _respell_ticks(figure)
-    buffer = io.StringIO()
-    figure.savefig(buffer, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    return buffer.getvalue()
 
 
 def _respell_ticks(figure: "Figure") -> None:

@@ -1,22 +1,18 @@
 """Tokens in a plane, by class; in the F1-F2 plane, with the phonetician's reversed axes."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
-from matplotlib.path import Path
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import IdentityTransform
 from numpy.typing import ArrayLike
+
+from .names import Names
 
 # Okabe and Ito's colours stay apart under colour blindness. Tol's wine replaces their yellow, which
 # is lost on white. Beyond eight classes the marker changes too, and every class is named.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444", "#882255")
 MARKERS = "o^sDvP"
-NAME_POINTS = 14
 
 
 def draw_classes(
@@ -34,22 +30,7 @@ def draw_classes(
             marker: Any = MARKERS[index // len(COLOURS) % len(MARKERS)]
             axes.plot(*own.T, ls="", marker=marker, ms=3.5, mew=0, alpha=0.55, color=colour)
             centres[name] = np.median(own, axis=0)
-    # As one collection of outlines, with a white rim below, names draw faster than as text.
-    for colour, rim in ("white", 3), ("black", 0):
-        outlines = PathCollection(
-            [_outline(name) for name in centres],
-            sizes=[1],
-            offsets=np.reshape([*centres.values()], (-1, 2)),
-            offset_transform=axes.transData,
-            transform=IdentityTransform(),
-            color=colour,
-            linewidth=rim,
-            joinstyle="round",
-            clip_on=False,
-            in_layout=False,
-            zorder=3,
-        )
-        axes.add_collection(outlines, autolim=False)
+    axes.add_artist(Names(centres))
     return colours
 
 
@@ -67,13 +48,3 @@ def draw_vowel_chart(
     axes.set_xlabel("F2 (Hz)")
     axes.set_ylabel("F1 (Hz)")
     return colours
-
-
-@lru_cache(1024)
-def _outline(name: str) -> Path:
-    """The letters, centred on the origin. A "$" in them starts no formula."""
-    if not name.strip():
-        return Path(np.zeros((1, 2)))
-    letters = TextPath((0, 0), " ".join(name.split()).replace("$", r"\$"), NAME_POINTS)
-    centre = letters.get_extents().get_points().mean(axis=0)
-    return Path(letters.vertices - centre, letters.codes)

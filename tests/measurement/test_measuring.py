@@ -93,7 +93,8 @@ def test_a_new_table_never_lies_beside_an_old_report(aligned, tmp_path, monkeypa
         raise OSError(28, "No space left on device")
 
     def contents():
-        return {path.name: path.read_bytes() for path in out.parent.iterdir()}
+        files = (path for path in out.parent.rglob("*") if path.is_file())
+        return {path.name: path.read_bytes() for path in files}
 
     se.measure(aligned, out=(out := tmp_path / "out" / "x.csv"))
     old = contents()
@@ -102,10 +103,10 @@ def test_a_new_table_never_lies_beside_an_old_report(aligned, tmp_path, monkeypa
         se.measure(aligned, at=[50], out=out, overwrite=True)
     assert contents() == old
     se.measure(aligned, at=[50], out=out, overwrite=True, report=False)
-    assert list(contents()) == ["x.csv"]
+    assert set(contents()) == {"x.csv", "x-tokens.csv", "x-summary.csv"}
     out.with_suffix(".html").write_bytes(b"mine")
     se.measure(aligned, out=out, overwrite=True, report=False)
-    assert contents() == old | {"x.html": b"mine"}
+    assert (contents()["x.csv"], contents()["x.html"]) == (old["x.csv"], b"mine")
 
 
 def test_latin_1_names_reach_the_table_and_the_report(cli, corpus, tmp_path):
@@ -125,6 +126,11 @@ def test_latin_1_names_reach_the_table_and_the_report(cli, corpus, tmp_path):
         ({"at": [0.2, 0.5]}, "not fractions"),
         ({"at": np.linspace(0, 100, 500)}, "1 to 101"),
         ({"ceiling_hz": 5.5}, "2500 to 10000"),
+        ({"pitch_floor_hz": 700}, "floor must lie below"),
+        ({"where": {"stess": 1}}, "needs 'stess'.*stress"),
+        ({"where": {"word": "("}}, "not a regular expression"),
+        ({"where": {"word": "bad"}}, "no selected token meets"),
+        ({"corrections": "absent.csv"}, "absent.csv: No such file"),
         ({"select": "ZH"}, "B, D, IY1"),
         ({"tracker": "pitch"}, "not a FormantTracker. Choose from: formant_candidates"),
         ({"alphabet": "klingon"}, "arpabet"),
@@ -147,13 +153,14 @@ def test_what_cannot_be_measured_is_listed(corpus, tmp_path):
 
 
 def test_scales_and_normalisations_follow_their_definitions(corpus):
-    table = se.measure(corpus).to_pandas()
-    hz, speakers = table[FORMANTS], table.groupby("speaker")[FORMANTS]
-    logs = np.log(hz)
+    table = se.measure(corpus, at=range(20, 81, 10)).to_pandas()
+    hz, logs, cells = table[FORMANTS], np.log(table[FORMANTS]), [table.speaker, table.label]
+    speakers = hz.groupby(cells).mean().groupby("speaker")
+    mean, deviation = (x.loc[table.speaker].to_numpy() for x in (speakers.mean(), speakers.std()))
     expected = {
         "bark": 26.81 / (1 + 1960 / hz) - 0.53,
         "mel": 2595 * np.log10(1 + hz / 700),
-        "lobanov": (hz - speakers.transform("mean")) / speakers.transform("std"),
+        "lobanov": (hz - mean) / deviation,
         "nearey": logs.sub(logs.mean(axis=1).groupby(table.speaker).transform("mean"), axis=0),
     }
     for scale, values in expected.items():
@@ -173,10 +180,10 @@ def test_values_depend_on_neither_the_points_nor_the_batches(corpus, monkeypatch
     corpus.segments.sort(key=lambda segment: segment.start)
     alone = se.measure(corpus, at=[50], jobs=1).to_pandas()
     assert alone.start.tolist() == [round(segment.start, 6) for segment in corpus.segments]
-    monkeypatch.setattr(tracks, "BATCH_BYTES", 80_000)
+    monkeypatch.setattr(tracks, "BATCH_BYTES", 160_000)
     among = se.measure(corpus, at=[5, 50, 97], jobs=2).to_pandas().query("percent == 50")
-    columns = ["F0", *FORMANTS, "ceiling", "doubt"]
-    np.testing.assert_allclose(among[columns], alone[columns], atol=0.11)
+    columns = ["F0", *FORMANTS, "ceiling", "doubt", "F1_lobanov", "F2_nearey"]
+    np.testing.assert_allclose(among[columns], alone[columns], rtol=1e-3, atol=0.002)
 
 
 def test_a_speaker_larger_than_a_batch_is_measured_whole(corpus, monkeypatch):
@@ -192,7 +199,7 @@ def test_ceilings_rise_as_tracts_shorten_unless_one_is_fixed(corpus):
     assert set(se.measure(corpus, ceiling_hz=8000).to_pandas().ceiling) == {8000}
 
 
-def test_damaged_tokens_are_flagged_and_the_quota_is_not_filled(corpus):
+def test_damaged_tokens_are_flagged_and_few_others(corpus):
     path, (noisy, silent) = corpus.segments[0].recording.path, corpus.segments[3:5]
     samples, rate = soundfile.read(path)
     for segment, level in ((noisy, 0.1), (silent, 0.0)):
@@ -270,7 +277,7 @@ def test_hillenbrands_measurements_are_reproduced(data):
     error = np.abs(both[FORMANTS].to_numpy() - truth)
     off = np.isfinite(truth) & ~(error <= 0.2 * truth)
     assert len(both) == len(published)
-    assert off.sum() <= 0.012 * np.isfinite(truth).sum()
+    assert off.sum() <= 0.006 * np.isfinite(truth).sum()
     assert (np.nanmean(error, axis=0) <= [17, 45, 60]).all()
     tokens = both.assign(off=off.any(axis=1)).groupby("audio")[["off", "flag"]].max()
     assert tokens.flag.mean() <= 0.1
@@ -288,6 +295,6 @@ def test_worker_processes_draw_the_same_report(corpus, tmp_path, monkeypatch):
         images = [base64.b64decode(text) for text in re.findall(r'base64,([^"]+)', page)]
         # Matplotlib gives its shapes random ids.
         pages.append([re.sub(rb'[#"][a-z]\w*[0-9a-f]{10}', b"", image) for image in images])
-    assert len(pages[0]) == 3
+    assert len(pages[0]) == 11
     assert pages[0] == pages[1]
     assert (tmp_path / "1.csv").read_bytes() == (tmp_path / "2.csv").read_bytes()

@@ -88,6 +88,6 @@ def test_the_built_in_tracker_takes_options_and_agrees_with_itself(corpus):
     pd.testing.assert_series_equal(table.F2, se.measure(corpus, ceiling_hz=5000).to_pandas().F2)
     audio = np.random.default_rng(0).normal(size=8000).astype(np.float32)
     where = (se.NUMPY, audio, np.array([[1000, 7000]]), 16_000, [25, 50])
-    built_in = se.make("extractor", "formant_candidates")
+    built_in = se.make("extractor", "resonances")
     one, (each, _) = built_in.formants(*where, 5000), built_in.candidates(*where, [5000, 6000])
     np.testing.assert_allclose(one, each[:, :, 0], rtol=1e-4)

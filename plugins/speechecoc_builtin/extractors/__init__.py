@@ -11,6 +11,7 @@ def register_extractors(register: se.Register) -> None:
     register("warped_mfcc", f"{__name__}.warped:WarpedMfcc")
     register("formants", f"{__name__}.formants:Formants")
     register("formant_candidates", f"{__name__}.formants:FormantCandidates")
+    register("resonances", f"{__name__}.resonances:Resonances")
     register("pitch", f"{__name__}.pitch:Pitch")
     register("intensity", f"{__name__}.prosody:Intensity")
     register("duration", f"{__name__}.prosody:Duration")

@@ -32,6 +32,17 @@ TONE_HZ = 35.0
 SILENCE = 1e-12
 
 
+class Poles(NamedTuple):
+    """The first three are ``[RESONANCES, ceiling, segment, point]``, in no order."""
+
+    hz: se.Array
+    bandwidth: se.Array
+    found: se.Array
+    """1 for a resonance within the band, else 0."""
+    coefficients: se.Array
+    """``[ORDER, ceiling * segment * point]``."""
+
+
 class Spectra(NamedTuple):
     """What linear prediction needs, for each ceiling, segment and point."""
 
@@ -59,6 +70,10 @@ class Spectra(NamedTuple):
 
     def formants(self, xp: se.Namespace) -> se.Array:
         """F1-F4 and then B1-B4 as ``[8, ceiling, segment, point]``; 0 for no such formant."""
+        hz, bandwidth, found, _ = self.poles(xp)
+        return _lowest(xp, hz, bandwidth, found)
+
+    def poles(self, xp: se.Namespace) -> Poles:
         shape = (RESONANCES, self.lags.shape[1], -1, self.lags.shape[3])
         lags = xp.reshape(self.lags, (ORDER + 1, -1))
         # A trace of white noise keeps the recursion stable on silence and on pure tones.
@@ -70,7 +85,7 @@ class Spectra(NamedTuple):
         # Where that noise is all that is left to predict, the poles describe no vocal tract.
         found = xp.reshape(xp.logical_and(found, residual > 10.0 * noise), shape)
         found = xp.logical_and(found, xp.logical_and(hz > LOWEST_HZ, hz < top))
-        return _lowest(xp, hz, bandwidth, xp.astype(found, xp.float64) * self.broad)
+        return Poles(hz, bandwidth, xp.astype(found, xp.float64) * self.broad, a)
 
 
 def analyse(

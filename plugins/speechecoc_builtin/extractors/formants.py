@@ -1,7 +1,8 @@
 """Formants, with the ceiling chosen for each segment."""
 
 from collections.abc import Sequence
-from typing import Annotated, ClassVar, Literal, get_args
+from dataclasses import replace
+from typing import Annotated, Literal, Self, get_args
 
 import numpy as np
 from pydantic import Field
@@ -59,13 +60,21 @@ class Formants(TrackExtractor):
 class FormantCandidates(TrackExtractor, se.FormantTracker):
     """For each of several ceilings, tracks of F1-F4, B1-B4 and the cost of that ceiling."""
 
-    is_default: ClassVar[bool] = True
-
     ceilings_hz: Annotated[tuple[Ceiling, ...], Field(min_length=1, max_length=50)] = CEILINGS_HZ
+    pitch_floor_hz: pitch.Limit = pitch.FLOOR_HZ
+    pitch_ceiling_hz: pitch.Limit = pitch.CEILING_HZ
 
     @property
     def context_seconds(self) -> float:
-        return max(part.context_seconds for part in (Formants(), pitch.Pitch(), Intensity()))
+        return max(part.context_seconds for part in (Formants(), self._pitch(), Intensity()))
+
+    def with_pitch_limits(self, floor_hz: float, ceiling_hz: float) -> Self:
+        return replace(self, pitch_floor_hz=floor_hz, pitch_ceiling_hz=ceiling_hz)
+
+    def _pitch(self, percent: Sequence[float] = ()) -> pitch.Pitch:
+        return pitch.Pitch(
+            percent=tuple(percent), floor_hz=self.pitch_floor_hz, ceiling_hz=self.pitch_ceiling_hz
+        )
 
     def formants(
         self,
@@ -102,7 +111,7 @@ class FormantCandidates(TrackExtractor, se.FormantTracker):
         rate: int,
         percent: Sequence[float],
     ) -> se.Array:
-        parts = pitch.Pitch(percent=tuple(percent)), Intensity(percent=tuple(percent))
+        parts = self._pitch(percent), Intensity(percent=tuple(percent))
         return xp.concat([part.segments(xp, audio, segments, rate) for part in parts], axis=2)
 
     def segments(

@@ -25,16 +25,25 @@ VOICED = 0.45
 GRID = (10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 70.0, 80.0, 90.0)
 """The places, in percent, that vote for a segment's register."""
 
+Limit = Annotated[float, Field(ge=30, le=1500)]
+
 
 class Pitch(TrackExtractor):
     """Tracks of F0, which is 0 where unvoiced, and of voicing strength from 0 to 1."""
 
-    floor_hz: Annotated[float, Field(ge=30, le=200)] = FLOOR_HZ
-    ceiling_hz: Annotated[float, Field(ge=250, le=1200)] = CEILING_HZ
+    floor_hz: Limit = FLOOR_HZ
+    ceiling_hz: Limit = CEILING_HZ
     values: Annotated[tuple[Literal["F0", "voicing"], ...], Field(min_length=1)] = ("F0", "voicing")
     scale: Scale = "hz"
     fill: bool = False
     """Give unvoiced points the segment's likeliest F0 too, as a classifier needs."""
+
+    def __post_init__(self) -> None:
+        if self.floor_hz >= self.ceiling_hz:
+            raise se.InputError(
+                f"the pitch floor, {self.floor_hz:g} Hz, must lie below the pitch ceiling, "
+                f"{self.ceiling_hz:g} Hz"
+            )
 
     @property
     def context_seconds(self) -> float:
@@ -55,14 +64,19 @@ class Pitch(TrackExtractor):
 
 
 def segment_f0(
-    xp: se.Namespace, audio: se.Array, segments: se.Array, rate: int
+    xp: se.Namespace,
+    audio: se.Array,
+    segments: se.Array,
+    rate: int,
+    floor_hz: float = FLOOR_HZ,
+    ceiling_hz: float = CEILING_HZ,
 ) -> tuple[se.Array, se.Array]:
     """Each segment's F0 in Hz and its mean voicing strength, both float64 ``[n]``.
 
     The F0 is always within the range searched; it means little where the strength is low.
     Audio up to ``CONTEXT_SECONDS`` outside a segment is used.
     """
-    hz, voicing = pitch_tracks(xp, audio, segments, rate, GRID)
+    hz, voicing = pitch_tracks(xp, audio, segments, rate, GRID, floor_hz, ceiling_hz)
     weight = (voicing * voicing) * (voicing * voicing) + 1e-9
     mean = xp.sum(weight * xp.log(hz), axis=1) / xp.sum(weight, axis=1)
     return xp.exp(mean), xp.mean(voicing, axis=1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from .extractors import SegmentExtractor
 
@@ -23,6 +23,9 @@ class FormantTracker(SegmentExtractor):
 
     is_default: ClassVar[bool] = False
     """``measure`` takes the first registered tracker that says so, unless it is given one."""
+
+    readings: ClassVar[int] = 1
+    """How many ``candidates`` it gives for each ceiling: first every ceiling's first, and so on."""
 
     ceilings_hz: tuple[float, ...] = (5500.0,)
     """The ceilings to try. Five formants are expected below a ceiling."""
@@ -50,8 +53,8 @@ class FormantTracker(SegmentExtractor):
     ) -> tuple[Array, Array]:
         """Each ceiling's ``formants``, ``[n, points, ceilings, 8]``, and cost, ``[n, ceilings]``.
 
-        ``measure`` takes the cheapest, or the first of equals. Two more in cost is e times less
-        likely. By default all cost the same.
+        ``measure`` takes the cheapest, or the first of equals, after adding what the speaker's
+        other tokens say. Two more in cost is e times less likely. By default all cost the same.
         """
         each = [self.formants(xp, audio, segments, rate, percent, hz) for hz in ceilings_hz]
         tracks = xp.stack(each, axis=2)
@@ -65,6 +68,10 @@ class FormantTracker(SegmentExtractor):
         ``None`` leaves them to the default tracker.
         """
         return None
+
+    def with_pitch_limits(self, floor_hz: float, ceiling_hz: float) -> Self:
+        """A tracker whose ``prosody`` looks for F0 between these. By default the same one."""
+        return self
 
     def segments(self, xp: Namespace, audio: Array, segments: Array, rate: int) -> Array:
         """In a recipe, tracks under the first ceiling."""
