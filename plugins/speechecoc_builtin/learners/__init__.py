@@ -13,3 +13,4 @@ def register_learners(register: se.Register) -> None:
     register("parallel_networks", f"{__name__}.parallel_networks:ParallelNetworks")
     register("sklearn", f"{__name__}.estimators:ScikitLearn")
     register("discriminant", f"{__name__}.discriminant:LinearDiscriminant")
+    register("committee", f"{__name__}.committee:Committee")

@@ -42,12 +42,14 @@ class SpeakerModel:
     noise_variances: NDArray[Any]
     whiten: NDArray[Any]
     """``[d, d]``, into a basis where noise is white and the shift's components are independent."""
+    unwhiten: se.Floats
     shift_variances: NDArray[Any]
     """In that basis."""
     usual_mix: NDArray[Any]
     """``[1, classes]``."""
     needed: NDArray[Any]
     """Tokens, and effective classes."""
+    output_scale: se.Floats
     size: int
     passes: int
 
@@ -66,7 +68,7 @@ class SpeakerModel:
         evidence, mix, mean, variance = self._summary(xp, speaker)
         distance = 0.5 * xp.sum(xp.abs(mix - self.usual_mix))
         mix = mix + xp.clip(2.0 - distance / MIX_TOLERANCE, 0.0, 1.0) * (self.usual_mix - mix)
-        shift = xp.matmul(self._shift(xp, evidence, mix, mean)[0], np.linalg.inv(self.whiten))
+        shift = xp.matmul(self._shift(xp, evidence, mix, mean)[0], self.unwhiten)
         centre = xp.matmul(mix, self.means)
         expected = xp.matmul(mix, self.means**2) - centre * centre + self.noise_variances
         spread = xp.sqrt(
@@ -74,7 +76,8 @@ class SpeakerModel:
             / (evidence + SPREAD_PRIOR_TOKENS)
         )
         rows = self.scaling.apply(xp, xp.astype(x, xp.float64))
-        return xp.astype((rows - shift - centre) / spread + centre, x.dtype)
+        normal = (rows - shift - centre) / spread + centre
+        return xp.astype(normal * self.output_scale, x.dtype)
 
     def sufficiency(self, xp: se.Namespace, speaker: se.Array) -> se.Array:
         counts = self._by_class(xp, speaker)[:, 0]
@@ -124,6 +127,8 @@ class SpeakerNormalize(se.SpeakerTransform):
     """So is one whose effective number of classes is below this share of the training data's."""
     passes: Annotated[int, Field(ge=1, le=20)] = 3
     """Rounds of estimating the tokens' classes and then the shift."""
+    standardize: bool = True
+    """False keeps the features' scales, as ``principal_components`` needs."""
 
     def fit(self, examples: se.Examples) -> SpeakerModel:
         sample = examples.sample(SAMPLE_ROWS)
@@ -149,9 +154,11 @@ class SpeakerNormalize(se.SpeakerTransform):
             means=means,
             noise_variances=np.diag(noise) + 1e-6,
             whiten=whiten,
+            unwhiten=np.linalg.inv(whiten),
             shift_variances=ratios + LEAST_SHIFT_VARIANCE,
             usual_mix=mix / mix.sum(),
             needed=np.array([self.min_tokens, self.min_breadth * breadth]),
+            output_scale=np.ones(x.shape[1]) if self.standardize else 1 / scaling.factor,
             size=len(means) * (2 * x.shape[1] + 1),
             passes=self.passes,
         )

@@ -87,3 +87,13 @@ def test_the_graph_agrees_with_numpy(model):
 
     x = tokens(EVERY, np.random.default_rng(5))
     se.testing.assert_parity(everything, x, speaker_statistics(model, x))
+
+
+def test_without_standardizing_the_features_keep_their_scales():
+    random = np.random.default_rng(3)
+    scales = np.geomspace(1, 100, WIDTH, dtype=np.float32)
+    x = np.concatenate([tokens(EVERY, random) for _ in range(40)]) * scales
+    examples = se.Examples(x, np.tile(EVERY, 40), voices=np.repeat(np.arange(40), CLASSES))
+    model = se.make("transform", "speaker_normalize", standardize=False).fit(examples)
+    found = normalised(model, tokens(EVERY, random) * scales) / scales
+    np.testing.assert_allclose(found, MEANS - MEANS.mean(axis=0), atol=1.5)

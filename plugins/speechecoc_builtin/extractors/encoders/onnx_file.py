@@ -115,6 +115,9 @@ def _opened(stamp: tuple[int, ...], **given: Any) -> Encoder:
         "sha256": sha256(files),
         "licence": licence or NO_LICENCE,
     }
+    # A stored model may itself hold an encoder, whose licence goes on applying.
+    if inner := [plugin["uses"] for plugin in stored.get("plugins", []) if "uses" in plugin]:
+        provenance["contains"] = json.dumps(inner)
     return Encoder(adapted, rate, timing, length or round(SHORTEST_SECONDS * rate), provenance)
 
 

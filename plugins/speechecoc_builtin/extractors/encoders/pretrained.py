@@ -46,7 +46,7 @@ class Pretrained(se.UtteranceExtractor):
     """Whether each layer's values in each frame get a mean of 0 and a variance of 1."""
     window_seconds: Annotated[float, Field(ge=1, le=29)] = 8.0
     """The most audio that the encoder hears at once. Longer audio is cut into windows."""
-    context_seconds: Annotated[float, Field(ge=0.1, le=7)] = 0.5
+    context_seconds: Annotated[float, Field(ge=0.1, le=7)] = 0.4
     """How much of a window's audio a frame has at least, on each side."""
 
     def __post_init__(self) -> None:
