@@ -12,6 +12,7 @@ def register_transforms(register: se.Register) -> None:
     register("speaker_normalize", f"{__name__}.speaker:SpeakerNormalize")
     register("discriminant", f"{__name__}.discriminant:Discriminant")
     register("principal_components", f"{__name__}.components:PrincipalComponents")
+    register("split", f"{__name__}.split:Split")
     register("templates", f"{__name__}.templates:Templates")
     register("min_max", f"{__name__}.tabular:MinMax")
     register("impute", f"{__name__}.tabular:Impute")
