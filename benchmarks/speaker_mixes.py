@@ -40,7 +40,7 @@ def mix_rows(experiment: Any) -> Iterator[list[object]]:
         outcomes = []
         for test, pipeline, script in folds:
             rows = np.repeat(test, repeats[y[test]])
-            ours, _ = pipeline.predict(x[rows], voices[rows], len(repeats), jobs=1)
+            ours = pipeline.predict(x[rows], voices[rows], len(repeats), jobs=1).labels
             theirs = script.predict(scripts.z_scores(x[rows], voices[rows]))
             outcomes.append([ours == REFUSED, ours != y[rows], theirs != y[rows]])
         refused, wrong, script_wrong = np.concatenate(outcomes, axis=1)

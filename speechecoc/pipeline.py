@@ -1,22 +1,25 @@
 """Everything that is fitted between a row of features and its class."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .base.arrays import Bools, Floats, Ints
 from .base.errors import InputError, did_you_mean
 from .base.groups import members
+from .corpus.alphabets import is_silence
 from .ecoc.matrix import build_code
 from .ecoc.model import Columns, Model, check_decoder
 from .ecoc.training import check_memory, score_rows
 from .features.chain import fit_chain
+from .gate import Gate
 from .host.examples import Examples, LazyRows
 from .host.protocols import (
     Code,
     Decoder,
+    Learner,
     Mapping,
     RowTransform,
     SpeakerMapping,
@@ -27,6 +30,12 @@ from .xp import NUMPY, Array, Namespace, NumpyNamespace
 
 REFUSED = -1
 """The label of a row whose speaker cannot be normalised."""
+
+
+class Answer(NamedTuple):
+    labels: Ints
+    probabilities: Floats
+    known: Floats
 
 
 @dataclass(frozen=True)
@@ -68,12 +77,18 @@ class Preparation:
 
     def rows(self, x: Floats | LazyRows, voices: Ints | None) -> tuple[LazyRows, Bools]:
         """The transformed rows of any speakers, and which of them could be normalised."""
+        prepare, accepted = self.by_row(x, voices)
+        return LazyRows(lambda rows: prepare(rows, x[rows]), len(x)), accepted
+
+    def by_row(
+        self, x: Floats | LazyRows, voices: Ints | None
+    ) -> tuple[Callable[[Ints, Floats], Floats], Bools]:
+        """The same, as a function of some indices and ``x`` at them."""
         if self.speaker is None:
-            return LazyRows(lambda rows: self.apply(NUMPY, x[rows]), len(x)), np.ones(len(x), bool)
-        normal, accepted = normalise_speakers(
-            self.speaker, self.before.apply(NUMPY, np.asarray(x)), voices
-        )
-        return LazyRows(lambda rows: self.after.apply(NUMPY, normal[rows]), len(x)), accepted
+            return lambda _, features: self.apply(NUMPY, features), np.ones(len(x), bool)
+        before = self.before.apply(NUMPY, np.asarray(x))
+        normal, accepted = normalise_speakers(self.speaker, before, voices)
+        return lambda rows, _: self.after.apply(NUMPY, normal[rows]), accepted
 
 
 def speaker_statistics(mapping: SpeakerMapping, x: Floats) -> Floats:
@@ -106,25 +121,57 @@ class Pipeline:
     """Where ``classes`` are among the corpus's, some of which training may have lacked."""
     priors: Floats
     """The class frequencies that the probabilities assume."""
+    gate: Gate | None = None
+    silence: int | None = None
+    """The class, if any, of which the gate has no say: silence is non-speech, and yet known."""
 
-    def decide(self, xp: Namespace, x: Array, statistics: Array = None) -> tuple[Array, Array]:
-        """One block of features to labels and log probabilities."""
-        return self.model.decide(xp, self.preparation.apply(xp, x, statistics))
+    def decide(
+        self, xp: Namespace, x: Array, statistics: Array = None
+    ) -> tuple[Array, Array, Array]:
+        """One block of features to labels, log probabilities and ``known``."""
+        return self._decide(xp, x, self.preparation.apply(xp, x, statistics))
+
+    def _decide(self, xp: Namespace, x: Array, prepared: Array) -> tuple[Array, Array, Array]:
+        label, scores = self.model.decide(xp, prepared)
+        if self.gate is None:
+            return label, scores, xp.astype(label >= 0, xp.float32)
+        known = self.gate.known(xp, x)
+        if self.silence is not None:
+            silent = xp.astype(xp.exp(scores[:, self.silence]), xp.float32)
+            known = known + (1 - known) * xp.minimum(2 * silent, 1.0)
+        # Of an outsider the model can say no more than how common each class is.
+        trust = xp.astype(known, scores.dtype)[:, None]
+        blend = trust * xp.exp(scores) + (1 - trust) * xp.constant(self.priors, like=scores)
+        return label, xp.log(blend + 1e-30), known
 
     def transformed(self, x: Floats) -> Floats:
         """What the learner sees of these rows, taken as one speaker's."""
         return np.asarray(self.preparation.rows(x, np.zeros(len(x), np.int64))[0])
 
-    def predict(
-        self, x: Floats | LazyRows, voices: Ints | None, classes: int, jobs: int
-    ) -> tuple[Ints, Floats]:
-        """Labels ``[n]`` and probabilities ``[n, classes]``, in the corpus's numbering."""
+    def predict(self, x: Floats | LazyRows, voices: Ints | None, classes: int, jobs: int) -> Answer:
+        """In the numbering of the corpus, which has so many classes."""
         xp = NumpyNamespace(jobs)
-        rows, accepted = self.preparation.rows(x, voices)
-        label, scores = xp.map_blocks(lambda block: self.model.decide(xp, block), rows)
+        prepare, accepted = self.preparation.by_row(x, voices)
+
+        def block(rows: Ints) -> tuple[Array, Array, Array]:
+            features = x[rows]
+            return self._decide(xp, features, prepare(rows, features))
+
+        label, scores, known = xp.map_blocks(block, np.arange(len(x)))
         probabilities = np.zeros((len(label), classes), np.float32)
         probabilities[:, self.indices] = np.exp(scores)
-        return np.where(accepted, self.indices[label], REFUSED), probabilities
+        return Answer(np.where(accepted, self.indices[label], REFUSED), probabilities, known)
+
+    def gated(self, learner: Learner, members: Examples, outsiders: Examples) -> Self:
+        """With a gate. Outsiders from speakers who are not among the members are not used."""
+        silence = next((k for k, name in enumerate(self.classes) if is_silence(name)), None)
+        if silence is not None:
+            members = members.take(np.flatnonzero(members.y != self.indices[silence]))
+        theirs = np.isin(np.asarray(outsiders.groups), np.asarray(members.groups))
+        if not theirs.any():
+            return self
+        gate = Gate.fit(learner, members, outsiders.take(np.flatnonzero(theirs)))
+        return replace(self, gate=gate, silence=silence)
 
     def column_errors(self, examples: Examples) -> Floats:
         """Each binary classifier's error rate on the examples of its own classes."""
@@ -178,9 +225,10 @@ class Trained:
         return self.priors is None and self.costs is None and self.classes == other.classes
 
     def calibrated_like(self, other: Pipeline, decoder: Decoder) -> Pipeline:
-        """This spares the fits on held-out parts that a calibration of its own would need."""
+        """This spares the fits on held-out parts that its own calibration and gate would need."""
         own = self.pipeline(decoder, calibrate=False)
-        return replace(own, model=replace(own.model, calibration=other.model.calibration))
+        model = replace(own.model, calibration=other.model.calibration)
+        return replace(own, model=model, gate=other.gate, silence=other.silence)
 
 
 def _priors_and_costs(

@@ -17,6 +17,9 @@ from numpy.typing import ArrayLike, NDArray
 FORMAT = 2
 """The newest model format that this file reads."""
 
+LEAST_KNOWN = 0.5
+"""Where the output ``known`` is lower, the input is none of the classes."""
+
 # Resampling and lossy codecs overshoot 1 a little; the int16 scale reaches 32,767.
 LOUDEST_SAMPLE = 8.0
 
@@ -67,6 +70,7 @@ class Model:
             raise ModelError(
                 f"{name} is damaged: its metadata does not fit its graph: {what}"
             ) from None
+        self.has_known = "known" in self._outputs
         self.labels: list[str] = self.metadata["labels"]
         self.rate: int = self.metadata["sample_rate"]
 

@@ -97,7 +97,7 @@ def _in_model_classes(
     answers: Answers, folded: list[str], facts: Mapping[str, Any]
 ) -> tuple[Tested, dict[str, int]]:
     """The rows whose class the model has, and the number of rows of each class that it lacks."""
-    corpus, predicted, probabilities = answers
+    corpus, predicted, probabilities, known = answers
     classes = sorted(set(folded)) if folded != facts["labels"] else folded
     numbers = {name: index for index, name in enumerate(classes)}
     y = np.array([numbers.get(name, LACKING) for name in corpus.classes])[corpus.y]
@@ -117,6 +117,7 @@ def _in_model_classes(
         rows=rows,
         predicted=predicted[rows],
         probabilities=probabilities[rows],
+        known=None if known is None else known[rows],
         fold=np.zeros(len(rows), np.int64),
         fold_names=["test"],
         model=np.zeros(len(rows), np.int64),

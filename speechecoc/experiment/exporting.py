@@ -12,7 +12,13 @@ from .provenance import plugins_used
 
 def export_obstacle(recipe: Recipe) -> str | None:
     """Why there can be no model file, found before any work by tracing other people's code."""
-    stages = [recipe.front_end, recipe.transforms, recipe.learner, recipe.decoder[0]]
+    stages = [
+        recipe.front_end,
+        recipe.transforms,
+        recipe.learner,
+        recipe.gate_learner,
+        recipe.decoder[0],
+    ]
     for plugin in plugins_in(stages):
         foreign = not is_ours(plugin) or isinstance(plugin, EstimatorLearner)
         if foreign and not isinstance(plugin, Code):

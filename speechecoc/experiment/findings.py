@@ -32,6 +32,7 @@ def tested_rows(dataset: Dataset, splits: Splits, evaluation: Evaluation) -> Tes
         rows=evaluation.rows,
         predicted=evaluation.predicted[0],
         probabilities=evaluation.probabilities,
+        known=evaluation.known if evaluation.final.pipeline.gate else None,
         fold=splits.folds.fold[evaluation.rows],
         fold_names=splits.folds.names,
         model=evaluation.cell,

@@ -30,6 +30,7 @@ class Fit:
     predicted: list[Ints] = field(default_factory=list)
     """For each decoder, the labels of the cell's test rows."""
     probabilities: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    known: Floats = field(default_factory=lambda: np.empty(0))
     heard_wrong: list[bool] = field(default_factory=list)
     """For the cell's speakers saying sentences that training heard."""
     column_errors: Floats | None = None
@@ -47,6 +48,7 @@ class Evaluation:
     predicted: Ints
     """``[codes * decoders, rows]``. The first is the recipe's own result."""
     probabilities: Floats
+    known: Floats
     refused: Ints
     """Rows that were not tested, because their speaker could not be normalised."""
     cells: list[Fit]
@@ -84,7 +86,7 @@ class Trainer:
         (cell, code), splits = task, self.splits
         train = splits.final() if cell is None else splits.train(cell)
         index = choose(self.candidates, code, train, splits.recorded, self.classes, self.jobs)
-        settings, recipe, examples = self.candidates[index]
+        settings, recipe, examples, outsiders = self.candidates[index]
         trained = Trained.fit(
             recipe, recipe.code[code], examples.take(train), self.classes, self.jobs
         )
@@ -92,6 +94,8 @@ class Trainer:
             pipeline = trained.calibrated_like(like.pipeline, recipe.decoder[0])
         else:
             pipeline = trained.pipeline(recipe.decoder[0], recipe.calibrate and code == 0)
+        if code == 0 and recipe.gate_learner and outsiders and not pipeline.gate:
+            pipeline = pipeline.gated(recipe.gate_learner, examples.take(train), outsiders)
         fit = Fit(settings, recipe, pipeline, index)
         if cell is not None:
             self._test(fit, trained, cell, examples)
@@ -113,13 +117,14 @@ class Trainer:
             Pipeline.predict, x=given.x, voices=given.voices, classes=len(self.classes)
         )
         test, heard = np.searchsorted(rows, test), np.searchsorted(rows, heard)
-        labels, probabilities = predict(fit.pipeline, jobs=self.jobs)
+        labels, probabilities, known = predict(fit.pipeline, jobs=self.jobs)
         fit.predicted, fit.probabilities = [labels[test]], probabilities[test]
+        fit.known = known[test]
         heard = heard[labels[heard] != REFUSED]
         fit.heard_wrong = (labels[heard] != given.y[heard]).tolist()
         for decoder in fit.recipe.decoder[1:]:
             other = trained.pipeline(decoder, calibrate=False)
-            fit.predicted.append(predict(other, jobs=self.jobs)[0][test])
+            fit.predicted.append(predict(other, jobs=self.jobs).labels[test])
 
 
 def _gathered(splits: Splits, by_code: list[list[Fit]], final: Fit) -> Evaluation:
@@ -135,6 +140,7 @@ def _gathered(splits: Splits, by_code: list[list[Fit]], final: Fit) -> Evaluatio
         cell=cell[kept],
         predicted=predicted[:, kept],
         probabilities=probabilities[kept],
+        known=np.concatenate([fit.known for fit in by_code[0]])[kept],
         refused=rows[order[~accepted]],
         cells=by_code[0],
         final=final,

@@ -21,6 +21,7 @@ from ..recipe.schema import BaseRecipe, Recipe, StudyRecipe
 from ..report.result import RUN_FILES, Result, save_result
 from ..tasks.dataset import Dataset
 from ..tasks.named import TASKS
+from .conditions import errors_by_condition
 from .exporting import export_obstacle
 from .findings import run_metrics, tested_rows
 from .fitting import Trainer
@@ -143,7 +144,7 @@ class Run:
             *(f"{len(rows):,}", features, len(rows.classes), splits.method),
         )
         candidates = [
-            Candidate(settings, variant, replace(own.examples, texts=splits.texts))
+            Candidate(settings, variant, replace(own.examples, texts=splits.texts), own.outsiders)
             for (settings, variant), own in zip(self._variants, datasets, strict=True)
         ]
         on_disk = any(dataset.on_disk for dataset in datasets)
@@ -155,6 +156,8 @@ class Run:
         dataset = datasets[evaluation.final.candidate]
         tested = tested_rows(dataset, splits, evaluation)
         metrics = run_metrics(recipe, dataset, splits, evaluation, tested)
+        if conditions := errors_by_condition(recipe.augmenters, datasets, evaluation, self._jobs):
+            metrics["conditions"] = conditions
         if obstacle:
             metrics["notes"].append(f"There is no model file: {obstacle}")
         return Experiment(

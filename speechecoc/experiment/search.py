@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
     recipe: Recipe
     examples: Examples
     """Shared by all candidates with the same features."""
+    outsiders: Examples | None
 
 
 def choose(
@@ -70,6 +71,6 @@ def _errors(
     counts = []
     for index in indices:
         pipeline = trained.pipeline(candidates[index].recipe.decoder[0], calibrate=False)
-        predicted, _ = pipeline.predict(test.x, test.voices, len(classes), jobs)
+        predicted = pipeline.predict(test.x, test.voices, len(classes), jobs).labels
         counts.append(int((predicted != test.y).sum()))
     return counts

@@ -40,5 +40,8 @@ class Front(ABC):
         return shared | self.own_facts(pipeline, train)
 
 
-def classified(xp: Namespace, label: Array, log_probabilities: Array) -> dict[str, Array]:
-    return {"label": label, "probabilities": xp.astype(xp.exp(log_probabilities), xp.float32)}
+def classified(
+    xp: Namespace, label: Array, log_probabilities: Array, known: Array
+) -> dict[str, Array]:
+    probabilities = xp.astype(xp.exp(log_probabilities), xp.float32)
+    return {"label": label, "probabilities": probabilities, "known": known}

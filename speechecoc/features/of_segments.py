@@ -40,11 +40,15 @@ def segment_rows(
 
 
 def extract_segments(
-    features: SegmentFeatures, segments: Sequence[Segment], *, jobs: int | None = None
+    features: SegmentFeatures,
+    segments: Sequence[Segment],
+    *,
+    jobs: int | None = None,
+    copy: Copy | None = None,
 ) -> tuple[Floats, Ints, list[Skipped]]:
     """All rows in one array, the indices of their segments, and the other segments' causes."""
     skipped: list[Skipped] = []
-    found = list(segment_rows(features, segments, skipped, jobs=jobs))
+    found = list(segment_rows(features, segments, skipped, jobs=jobs, copy=copy))
     if not found:
         return np.empty((0, 0), np.float32), np.empty(0, np.int64), skipped
     indices, rows = (np.concatenate(parts) for parts in zip(*found, strict=True))

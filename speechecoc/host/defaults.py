@@ -1,6 +1,9 @@
 """The names of the plugins that stand in where the user names none."""
 
 RECIPE = {"learner": "svm", "code": "all_pairs", "decoder": "hinge"}
+KNOWN_SEGMENTS = {"name": "svm", "C": 3}
+KNOWN_FRAMES = {"name": "network", "hidden": [32], "epochs": 5}
+"""The learners that tell a model's classes from everything else."""
 POOLING = "parts"
 SPEED_AUGMENTER = "speed"
 """What ``augment.speeds`` is short for."""

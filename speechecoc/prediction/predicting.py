@@ -55,6 +55,8 @@ def predict(
             writer.write(predictions, target, {file: staging.path(file) for file in files})
     for note in job.notes:
         log.warning("%s", note)
+    if job.unknown:
+        log.warning("Left unclassified, as none of the model's classes: %s.", f"{job.unknown:,}")
     return job.skipped
 
 

@@ -18,6 +18,7 @@ from ..features.pooled import Pooled
 from ..host import defaults
 from ..host.description import describe
 from ..host.protocols import (
+    Augmenter,
     Code,
     Decoder,
     Extractor,
@@ -102,6 +103,15 @@ class Recipe(BaseRecipe):
         return self
 
     @property
+    def gate_learner(self) -> Learner | None:
+        """What tells its classes from everything else."""
+        return None
+
+    @property
+    def augmenters(self) -> list[Augmenter]:
+        return []
+
+    @property
     def front_end(self) -> list[object]:
         """The plugins that make its rows. Recipes that agree in them share a dataset."""
         return []
@@ -116,9 +126,29 @@ class Recipe(BaseRecipe):
 
 
 class AudioRecipe(Recipe):
+    default_known: ClassVar[Mapping[str, Any]]
+
     sample_rate: int = Field(default=16000, ge=4000, le=96000)
     features: Mapping[str, Extractor] = Field(default={})
     augment: AugmentSection = AugmentSection()
+    known: Learner | Literal[False] = Field(default=True, validate_default=True)  # type: ignore[assignment]
+
+    @field_validator("known", mode="plain")
+    @classmethod
+    def _a_learner_or_none(cls, value: Any) -> Learner | Literal[False]:
+        if value is True:
+            return Learner.coerce(cls.default_known)
+        if isinstance(value, Mapping) and "name" not in value:
+            return Learner.coerce({**cls.default_known, **value})
+        return value is not False and Learner.coerce(value)
+
+    @property
+    def gate_learner(self) -> Learner | None:
+        return self.known or None
+
+    @property
+    def augmenters(self) -> list[Augmenter]:
+        return self.augment.augmenters()
 
     @model_validator(mode="after")
     def _has_features(self) -> Self:
@@ -133,6 +163,7 @@ class AudioRecipe(Recipe):
 
 class SegmentRecipe(AudioRecipe):
     own_transforms: ClassVar[type[Transform]] = SpeakerTransform
+    default_known: ClassVar[Mapping[str, Any]] = defaults.KNOWN_SEGMENTS
 
     features: dict[str, Pooled] = Field(default={})
 
@@ -163,6 +194,7 @@ class SegmentRecipe(AudioRecipe):
 
 class FrameRecipe(AudioRecipe):
     own_transforms: ClassVar[type[Transform]] = FrameTransform
+    default_known: ClassVar[Mapping[str, Any]] = defaults.KNOWN_FRAMES
 
     features: Annotated[dict[str, Extractor], BeforeValidator(named_by_key)] = Field(default={})
     frames: FramesSection = FramesSection()

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Bools, Ints
 from ..base.errors import listed
 from ..host.records import Skipped
+from ..runtime import LEAST_KNOWN
 from ..tasks.rows import Tested
 from .statistics import error_interval, reliability
 
@@ -47,6 +48,7 @@ def compute_metrics(
         "balanced_error": float(1 - np.mean(confusion.diagonal()[counts > 0] / counts[counts > 0])),
         "log_loss": float(-np.log(np.maximum(truth, 1e-12)).mean()),
         "calibration_error": float(share @ np.abs(confidence - accuracy)),
+        **({} if tested.known is None else {"unknown": float(np.mean(tested.known < LEAST_KNOWN))}),
         **corpus.own_metrics(tested),
         "classes": classes,
         "not_selected": corpus.selection.left_out,

@@ -176,7 +176,9 @@ class TestResult(Result):
                 named(corpus.items.speakers, corpus.item[rows]),
                 named(tested.fold_names, tested.fold[part]),
                 shares[part].astype(float).round(6),
+                *([] if tested.known is None else [tested.known[part].astype(float).round(6)]),
             ]
 
         header = [*corpus.place_header, "label", "predicted", "speaker", "fold", *names]
+        header += [] if tested.known is None else ["known"]
         return header, map(block, blocks_of(len(tested.rows)))

@@ -20,10 +20,26 @@ def summary_section(metrics: Mapping[str, Any], unit: str) -> Section:
         notes.insert(1, f"On sentences that training heard, these speakers' error is {heard:.2%}.")
     if "phone_error" in metrics:
         notes.append(f"Phone error after Viterbi smoothing {metrics['phone_error']:.1%}.")
+    if metrics.get("unknown"):
+        notes.append(
+            f"The model takes {metrics['unknown']:.1%} of the test for none of its classes, and "
+            "predict would leave those empty. The error counts its best guess for them."
+        )
     notes += metrics["caveats"] + metrics["notes"]
     if metrics.get("rare_classes"):
         notes.append(f"Too rare for the folds, and left out: {' '.join(metrics['rare_classes'])}.")
     section = Section("Result", notes)
+    if "conditions" in metrics:
+        section.tables["A sample of the test under other conditions"] = [
+            ["Condition", "Tested", "Error", "Wrong with a probability over 0.9", "Unknown"]
+        ] + [
+            [
+                name,
+                row["tested"],
+                *(f"{row[key]:.1%}" for key in ("error", "confidently_wrong", "unknown")),
+            ]
+            for name, row in metrics["conditions"].items()
+        ]
     if "comparison" in metrics:
         caption = "Each against the first; p-values are paired, two-sided and Holm-adjusted"
         section.tables[caption] = [

@@ -1,9 +1,10 @@
 """The columns of the input that ``predict`` carries into its CSV."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from ..base.arrays import Floats
 from ..host.records import Segment
 
 OWN = ("speaker", "fold", "split")
@@ -27,8 +28,10 @@ class Carried:
             list({key: None for segment in segments if segment.extra for key in segment.extra}),
         )
 
-    def header(self, taken: Collection[str]) -> list[str]:
-        """A column whose name is ``taken``, as in an earlier output, gets ``input_`` before it."""
+    def header(self, before: list[str], known: bool) -> list[str]:
+        """Of the whole CSV. A name that is taken, as in an earlier output, gets ``input_``."""
+        after = ["known"] if known else []
+        taken = {*before, *after}
         names = [
             name for name, has in (("label", self.labelled), ("channel", self.channels)) if has
         ]
@@ -37,7 +40,7 @@ class Carried:
             while key in taken or key in names:
                 key = f"input_{key}"
             names.append(key)
-        return names
+        return [*before, *names, *after]
 
     def columns(self, segments: Sequence[Segment]) -> list[list[str | None]]:
         columns: list[list[str | None]] = []
@@ -52,6 +55,10 @@ class Carried:
             absent = "0" if key == "overlap" else None
             columns.append([extra.get(key) or absent for extra in extras])
         return columns
+
+
+def known_column(known: Floats | None, part: slice) -> list[Floats]:
+    return [] if known is None else [known[part].astype(float).round(6)]
 
 
 def result_header(classes: Sequence[str], *place: str) -> list[str]:

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.columns import named
 from ..corpus.checking import nothing_usable
 from ..corpus.labels import Labels
 from ..corpus.selection import Selection
 from ..host.records import Skipped
-from ..runtime import Model
+from ..runtime import LEAST_KNOWN, Model
 from .sessions import open_model
 
 Part = TypeVar("Part")
@@ -25,8 +30,10 @@ class Job:
     """These two take the place of the model's own label rules."""
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unknown: int = 0
+    """How many rows were left unclassified."""
 
-    @property
+    @cached_property
     def model(self) -> Model:
         return open_model(self.path)
 
@@ -47,6 +54,13 @@ class Job:
             anew = replace(self.rules, alphabet="auto", own_vowels=None).get_params()
             return Selection.of(Labels.from_options(anew | changes), labels)
         return Selection.as_trained(self.rules, self.facts.get("corpus_labels", ()), labels)
+
+    def answers(self, classes: Ints, known: Floats | None) -> list[str | None]:
+        """The name of each class, or ``None`` where the model knows that it is none of them."""
+        if known is not None:
+            classes = np.where(known < LEAST_KNOWN, -1, classes)
+            self.unknown += int(np.count_nonzero(classes < 0))
+        return named([*self.model.labels, None], classes)
 
     def at_least_one(self, parts: Iterator[Part]) -> Iterator[Part]:
         """Fail before anything is written if there is nothing to write."""

@@ -69,6 +69,7 @@ class Answers(NamedTuple):
     rows: Rows
     predicted: Ints
     probabilities: Floats
+    known: Floats | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +81,8 @@ class Tested:
     """Ascending."""
     predicted: Ints
     probabilities: Floats
+    known: Floats | None
+    """``None`` if the model does not say."""
     fold: Ints
     fold_names: Sequence[str]
     model: Ints

@@ -69,7 +69,7 @@ def labelled_only(corpus: Corpus) -> Corpus:
 def training_copies(
     recipe: AudioRecipe, segments: Sequence[Segment], notes: list[str]
 ) -> list[Copy]:
-    copies = copies_of(recipe.augment.augmenters())
+    copies = copies_of(recipe.augmenters)
     hours = sum(segment.seconds for segment in segments) / 3600
     if copies and hours > recipe.augment.up_to_hours:
         notes.append(f"With {hours:.1f} hours of speech, the training data was not augmented.")

@@ -10,7 +10,7 @@ import soundfile
 import speechecoc as se
 from speechecoc.pipeline import Trained
 
-QUICK_FRAMES = {"learner": {"name": "linear", "epochs": 1}, "augment": {}}
+QUICK_FRAMES = {"learner": {"name": "linear", "epochs": 1}, "augment": {}, "known": False}
 
 
 @pytest.fixture

@@ -67,13 +67,13 @@ def test_predict_selects_vowels_as_training_did(segment_run, talkers, tmp_path):
 
 def test_a_missing_band_is_refused_and_other_files_go_on(segment_run, talkers, tmp_path):
     soundfile.write(tmp_path / "phone.wav", np.zeros(8000), 8000)
-    model, good = segment_run / "model.onnx", talkers.parent / "talker01.wav"
+    model, good = segment_run / "model.onnx", talkers
     with pytest.raises(se.InputError, match=r"phone\.wav.*band from 4000 to 8000 Hz"):
         se.predict(model, [tmp_path / "phone.wav"], tmp_path / "out.csv")
     skipped = se.predict(
         model, [tmp_path / "phone.wav", tmp_path / "gone.wav", good], tmp_path / "out.csv"
     )
-    assert (len(skipped), len(pd.read_csv(tmp_path / "out.csv"))) == (2, 1)
+    assert (len(skipped), len(pd.read_csv(tmp_path / "out.csv"))) == (2, 144)
 
 
 def test_a_damaged_foreign_or_newer_model_is_named(segment_run, talkers, tmp_path):

@@ -26,9 +26,10 @@ def test_vowel_recipes_classify_new_talkers_and_export(data, recipe, most_error,
         experiment.dataset.examples.take(np.arange(1260)),
     )
     pipeline = experiment.evaluation.final.pipeline
-    labels, probabilities = pipeline.predict(tokens.x, tokens.voices, 12, 1)
+    labels, probabilities, known = pipeline.predict(tokens.x, tokens.voices, 12, 1)
     np.testing.assert_allclose(exported.filter(like="p_"), probabilities, atol=1e-3)
-    assert exported.predicted.tolist() == [pipeline.classes[label] for label in labels]
+    expected = np.where(known >= 0.5, np.array(pipeline.classes)[labels], "")
+    assert exported.predicted.fillna("").tolist() == expected.tolist()
 
 
 def test_words_recognises_digits_of_new_speakers_and_exports(data):

@@ -12,7 +12,7 @@ import speechecoc as se
 from speechecoc.features import frames
 from speechecoc.xp import NumpyNamespace
 
-QUICK = {"learner": {"name": "linear", "epochs": 3}, "augment": {}}
+QUICK = {"learner": {"name": "linear", "epochs": 3}, "augment": {}, "known": False}
 QUICK |= {"labels.map": "timit39", "evaluation.test_speakers": "dr2-faem0"}
 
 

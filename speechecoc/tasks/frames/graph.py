@@ -38,17 +38,17 @@ class FrameFront(Front):
         audio, wanted = inputs
         stop = xp.minimum(wanted[1], self.features.grid.count(xp, xp.length(audio)))
         decide = self._in_chunks if self.features.has_context else self._at_once
-        label, log_probabilities = decide(xp, pipeline, audio, wanted[0], stop)
+        label, log_probabilities, known = decide(xp, pipeline, audio, wanted[0], stop)
         likelihood = log_likelihood(xp, log_probabilities, pipeline.priors)
-        return classified(xp, label, log_probabilities) | {"log_likelihood": likelihood}
+        return classified(xp, label, log_probabilities, known) | {"log_likelihood": likelihood}
 
     def _at_once(
         self, xp: Namespace, pipeline: Pipeline, audio: Array, first: Array, stop: Array
-    ) -> tuple[Array, Array]:
+    ) -> tuple[Array, Array, Array]:
         frames, base = self.features.around(xp, audio, first, stop)
         width = len(self.features.offsets) * frames.shape[1]
 
-        def block(rows: Array) -> tuple[Array, Array]:
+        def block(rows: Array) -> tuple[Array, Array, Array]:
             around = self.features.spliced(xp, rows, 0, xp.length(frames) - 1)
             return pipeline.decide(xp, xp.reshape(xp.gather(frames, around), (-1, width)))
 
@@ -56,18 +56,20 @@ class FrameFront(Front):
 
     def _in_chunks(
         self, xp: Namespace, pipeline: Pipeline, audio: Array, first: Array, stop: Array
-    ) -> tuple[Array, Array]:
+    ) -> tuple[Array, Array, Array]:
         """An encoder's frames are too wide to hold for an hour."""
 
         def chunk(number: Array) -> Array:
             start = first + number * CHUNK_FRAMES
             end = xp.minimum(start + CHUNK_FRAMES, stop)
-            label, scores = self._at_once(xp, pipeline, audio, start, end)
-            parts = [xp.astype(part, xp.float32) for part in (label[:, None], scores)]
+            label, scores, known = self._at_once(xp, pipeline, audio, start, end)
+            parts = [
+                xp.astype(part, xp.float32) for part in (label[:, None], known[:, None], scores)
+            ]
             return xp.concat(parts, axis=1)
 
         joined = xp.map_range(chunk, xp.maximum(stop - first - 1, 0) // CHUNK_FRAMES + 1)
-        return xp.astype(joined[:, 0], xp.int64), joined[:, 1:]
+        return xp.astype(joined[:, 0], xp.int64), joined[:, 2:], joined[:, 1]
 
     def own_facts(self, pipeline: Pipeline, train: Ints) -> dict[str, Any]:
         grid, reach = self.features.grid, self.features.reach

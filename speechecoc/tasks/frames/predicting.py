@@ -14,7 +14,7 @@ from ...corpus.selection import Selection
 from ...corpus.utterances import by_recording, file_ids, frame_spans, recording_ids
 from ...host.protocols import Predictions
 from ...host.records import Corpus, Segment, Utterance
-from ..carried import Carried, result_header
+from ..carried import Carried, known_column, result_header
 from ..job import Job
 from .labelling import Timeline
 from .scoring import Form, Scored, grid_of, score
@@ -55,17 +55,19 @@ class FramePredictions(Predictions):
         def blocks() -> Iterator[Block]:
             for result in results:
                 span, frames = self._spans[result.span], np.arange(len(result.times))
+                answers = self.job.answers(result.classes, result.known)
                 for part in blocks_of(len(frames)):
                     yield [
                         [span.recording.name] * len(frames[part]),
                         result.times[part].round(6),
-                        named(self.classes, result.classes[part]),
+                        answers[part],
                         result.values[part].astype(float).round(6),
                         *input_columns(span, frames[part]),
+                        *known_column(result.known, part),
                     ]
 
         header = result_header(self.classes, "audio", "start", "end")
-        return header + carried.header(header), blocks()
+        return carried.header(header, self.job.model.has_known), blocks()
 
     def utterances(self) -> Iterator[Utterance]:
         files = dict(zip(self.recordings, file_ids(list(self.recordings)), strict=True))

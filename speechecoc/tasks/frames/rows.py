@@ -158,9 +158,10 @@ def frame_answers(job: Job, corpus: Corpus) -> Answers:
         span, counts[result.span] = spans[result.span], len(result.classes)
         centres = span.start + grid.centres(np.arange(len(result.classes)))
         y, item, _ = timeline.at(span.recording, centres)
-        parts.append((y, item, result.classes[y != UNLABELLED], result.values[y != UNLABELLED]))
-    y, item, predicted, probabilities = map(np.concatenate, zip(*parts, strict=True))
+        kept = y != UNLABELLED
+        known = np.empty(0) if result.known is None else result.known[kept]
+        parts.append((y, item, result.classes[kept], result.values[kept], known))
+    y, item, predicted, probabilities, known = map(np.concatenate, zip(*parts, strict=True))
     labelled = Labelled(y, item, np.cumulative_sum(counts, include_initial=True))
-    return Answers(
-        FrameRows.of(corpus, selection, timeline, grid, labelled), predicted, probabilities
-    )
+    rows = FrameRows.of(corpus, selection, timeline, grid, labelled)
+    return Answers(rows, predicted, probabilities, known if job.model.has_known else None)

@@ -1,7 +1,7 @@
 """A stored frame model over recordings of any length."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -35,6 +35,7 @@ class Scored:
     classes: Ints
     values: Floats
     """``[n, classes]`` probabilities or log-likelihoods."""
+    known: Floats | None
 
 
 def grid_of(facts: dict[str, Any]) -> FrameGrid:
@@ -75,7 +76,7 @@ def _smoothed(model: Model, frames: list[Scored]) -> list[Scored]:
     for each, path in zip(frames, best_paths([f.values for f in frames], moves), strict=True):
         classes, edges = runs(path)
         times = np.column_stack([each.times[edges[:-1], 0], each.times[edges[1:] - 1, 1]])
-        phones.append(replace(each, times=times, classes=classes, values=np.empty((0, 0))))
+        phones.append(Scored(each.span, times, classes, np.empty((0, 0)), None))
     return phones
 
 
@@ -87,16 +88,18 @@ def _recording(model: Model, form: Form, group: dict[int, Utterance]) -> list[Sc
     bounds = dict(zip(group, sample_bounds(group.values(), grid.rate).tolist(), strict=True))
     plan = np.array([(*chunk, i) for i in group for chunk in reach.chunks(grid, *bounds[i])])
     output = "probabilities" if form == "probabilities" else "log_likelihood"
-    parts: dict[int, list[tuple[Ints, Floats]]] = {index: [] for index in group}
+    parts: dict[int, list[tuple[Ints, Floats, Floats]]] = {index: [] for index in group}
     for row, audio in cut(next(iter(group.values())).recording, grid.rate, plan[:, :2]):
         outputs = model.run({"audio": audio, "frames": plan[row, 2:4]})
-        parts[plan[row, 4]].append((outputs["label"], outputs[output]))
+        parts[plan[row, 4]].append(
+            (outputs["label"], outputs[output], outputs.get("known", np.empty(0)))
+        )
     results = []
     for index, span in group.items():
-        classes, values = map(np.concatenate, zip(*parts.pop(index), strict=True))
+        classes, values, known = map(np.concatenate, zip(*parts.pop(index), strict=True))
         start, end = bounds[index]
         if form == "log_likelihood" and end - start < grid.size:
             values = values[:0]  # Kaldi has no frame for less than a window.
         times = grid.intervals(len(classes), span.start, span.start + span.seconds)
-        results.append(Scored(index, times, classes, values))
+        results.append(Scored(index, times, classes, values, known if model.has_known else None))
     return results

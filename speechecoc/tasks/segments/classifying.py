@@ -17,17 +17,23 @@ from ...host.records import Segment, Skipped
 from ...runtime import ModelError
 from ..job import Job
 from ..sessions import open_model
+from .nucleus import narrowed
 
 
 class Classified(NamedTuple):
     kept: Ints
     """The segments that have a result, ascending."""
+    segments: list[Segment]
+    """Those, as they were classified: a bare recording may have been cut to its vowel."""
     classes: Ints
     probabilities: Floats
+    known: Floats | None
 
 
-def classify(job: Job, segments: list[Segment]) -> Classified:
+def classify(job: Job, given: list[Segment]) -> Classified:
     """The other segments are added to the job's skipped."""
+    usable = narrowed(job, given)
+    segments = list(usable.values())
     if "speaker" in job.facts:
         voices = numbered(segment.speaker or segment.recording for segment in segments)
         shares = [own.tolist() for own in members(voices)]
@@ -38,20 +44,26 @@ def classify(job: Job, segments: list[Segment]) -> Classified:
     tasks = [[segments[i] for i in share] for share in shares]
     heavy = repays_processes(sum(segment.seconds for segment in segments), len(segments))
     results = map_tasks(partial(_task, job.path), tasks, job.jobs, "Predicting", processes=heavy)
-    values = np.empty((len(segments), 1 + len(job.model.labels)), np.float32)
+    values = np.empty((len(segments), 1 + len(job.model.labels) + job.model.has_known), np.float32)
     failures: dict[int, Failure] = {}
     for share, (rows, failed) in zip(shares, results, strict=True):
         values[share] = rows
         failures |= {share[row]: failure for row, failure in failed.items()}
     job.skipped += [Skipped.of(segments[i], failures[i].cause) for i in sorted(failures)]
     kept = np.delete(np.arange(len(segments)), list(failures))
-    return Classified(kept, values[kept, 0].astype(np.int64), values[kept, 1:])
+    return Classified(
+        kept=np.array(list(usable), np.int64)[kept],
+        segments=[segments[index] for index in kept.tolist()],
+        classes=values[kept, 0].astype(np.int64),
+        probabilities=values[kept, 1 : 1 + len(job.model.labels)],
+        known=values[kept, -1] if job.model.has_known else None,
+    )
 
 
 def _task(path: Path, segments: list[Segment]) -> tuple[Floats, dict[int, Failure]]:
-    """Each segment's class followed by the probabilities; and by row, why there are none."""
+    """Each segment's class, probabilities and ``known``; and by row, why there are none."""
     model = open_model(path)
-    values = np.zeros((len(segments), 1 + len(model.labels)), np.float32)
+    values = np.zeros((len(segments), 1 + len(model.labels) + model.has_known), np.float32)
     groups = by_recording(segments)
     bounds = sample_bounds(segments, model.rate)
     requests = [(recording, bounds[rows]) for recording, rows in groups.items()]
@@ -79,7 +91,8 @@ def _task(path: Path, segments: list[Segment]) -> tuple[Floats, dict[int, Failur
                 cause += "; name the speakers, so that recordings are pooled"
             return values, dict.fromkeys(range(len(segments)), Failure(cause))
     failures: dict[int, Failure] = {}
-    for rows, outcome in zip(groups.values(), each("label", "probabilities"), strict=True):
+    outcomes = each("label", "probabilities", *(["known"] if model.has_known else []))
+    for rows, outcome in zip(groups.values(), outcomes, strict=True):
         if isinstance(outcome, Failure):
             failures |= dict.fromkeys(rows, outcome)
         else:

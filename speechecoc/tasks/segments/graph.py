@@ -16,6 +16,7 @@ from ...host.examples import Examples
 from ...host.records import Segment
 from ...pipeline import Pipeline, speaker_statistics
 from ...xp import NUMPY, Array, Namespace
+from .nucleus import is_whole_recording
 from .rows import SegmentRows
 
 if TYPE_CHECKING:
@@ -52,8 +53,8 @@ class SegmentFront(Front):
                 return decided
             return *decided, mapping.terms(xp, pipeline.preparation.before.apply(xp, x), *speaker)
 
-        label, scores, *terms = xp.map_blocks(block, segments, rows=self.features.block_rows)
-        outputs = classified(xp, label, scores)
+        label, scores, known, *terms = xp.map_blocks(block, segments, rows=self.features.block_rows)
+        outputs = classified(xp, label, scores, known)
         if mapping is not None:
             sufficiency = mapping.sufficiency(xp, *speaker)
             outputs["speaker_terms"] = xp.astype(terms[0], xp.float32)
@@ -68,11 +69,19 @@ class SegmentFront(Front):
             "band_hz": self.band_hz,
             "context_samples": margin,
         }
+        if self._is_of_cut_vowels():
+            facts["needs_vowel_times"] = True
         if period is not None:
             facts["period_samples"] = period
         if (mapping := pipeline.preparation.speaker) is not None:
             facts["speaker"] = {"size": mapping.size, "passes": mapping.passes}
         return facts
+
+    def _is_of_cut_vowels(self) -> bool:
+        """Whether it learned vowels as parts of their recordings, and not whole files."""
+        if self.rows.selection.rules.select != "vowels":
+            return False
+        return 2 * sum(map(is_whole_recording, self.rows.segments)) < len(self.rows)
 
     def real_inputs(self, pipeline: Pipeline) -> dict[str, Floats | Ints]:
         rows = np.unique(np.linspace(0, len(self.rows) - 1, PARITY_ROWS).astype(int))

@@ -90,4 +90,4 @@ def segment_answers(job: Job, corpus: Corpus) -> Answers:
     chosen = selected(corpus, selection)
     result = classify(job, [corpus.segments[index] for index in chosen])
     rows = SegmentRows.of(corpus, selection, chosen[result.kept].tolist(), job.model.rate)
-    return Answers(rows, result.classes, result.probabilities)
+    return Answers(rows, result.classes, result.probabilities, result.known)

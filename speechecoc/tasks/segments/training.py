@@ -18,6 +18,7 @@ from ...recipe.schema import Recipe, SegmentRecipe
 from ..dataset import Dataset
 from ..training_audio import training_copies, usable_audio, with_copies
 from .graph import SegmentFront
+from .retaking import SegmentRetaker
 from .rows import SegmentRows, selected
 
 
@@ -47,8 +48,17 @@ def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     copy_numbers = np.repeat(np.arange(len(passes)), [len(own) for own, _ in passes])
     voices = groups + copy_numbers * (groups.max() + 1)
     examples = Examples(x if store.on_disk else np.asarray(x), rows.y[item], None, groups, voices)
-    front = SegmentFront(features, with_copies(sound, copies).band_hz, rows, examples)
-    return Dataset(rows, front, examples, item, store.on_disk)
+    retaker = SegmentRetaker(features, rows, recipe.normalises_speakers, jobs)
+    unselected = [s for s in corpus.segments if not selection.classes[str(s.label)]]
+    return Dataset(
+        rows=rows,
+        front=SegmentFront(features, with_copies(sound, copies).band_hz, rows, examples),
+        examples=examples,
+        item=item,
+        on_disk=store.on_disk,
+        outsiders=retaker.outsiders(unselected) if recipe.known else None,
+        retake=retaker,
+    )
 
 
 def _require_speakers(segments: list[Segment]) -> None:

@@ -46,10 +46,12 @@ class TableFront(Front):
         return {"features": (np.float32, ("n", len(self.columns)))}
 
     def outputs(self, xp: Namespace, pipeline: Pipeline, *inputs: Array) -> Mapping[str, Array]:
-        def block(x: Array) -> tuple[Array, Array]:
+        def block(x: Array) -> tuple[Array, Array, Array]:
             return pipeline.decide(xp, xp.astype(x, xp.float64))
 
-        return classified(xp, *xp.map_blocks(block, *inputs))
+        outputs = classified(xp, *xp.map_blocks(block, *inputs))
+        del outputs["known"]  # A table has no examples of anything else.
+        return outputs
 
     def own_facts(self, pipeline: Pipeline, train: Ints) -> dict[str, Any]:
         layout = {"columns": self.columns, "categories": self.categories}
