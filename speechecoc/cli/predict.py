@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from .conditions import Where, parse_where
 from .options import (
     Jobs,
     Map,
@@ -30,6 +31,11 @@ def predict(
     ] = None,
     select: Select = None,
     mapping: Map = None,
+    where: Where = None,
+    tier: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The new tier of a TextGrid.", show_default="predicted"),
+    ] = None,
     reader: ReaderName = None,
     settings: ReaderSettings = None,
     jobs: Jobs = None,
@@ -46,6 +52,8 @@ def predict(
         out,
         select=select and parse_selection(select),
         map=parse_map(mapping),
+        where=parse_where(where),
+        tier=tier,
         reader=name,
         options=options,
         jobs=jobs,

@@ -15,6 +15,7 @@ from ..report import figures
 from ..report.page import Section
 from ..report.result import RUN_FILES, Result, TestResult
 from ..tasks.dataset import Dataset
+from .drivers import drivers_section
 from .exporting import export_model
 from .fitting import Evaluation
 from .splits import Splits
@@ -78,7 +79,8 @@ class Experiment(TestResult):
                 f"Bounds on the training error (Klautau, Jevtić and Orlitsky, 2002) with {name}"
             )
             section.tables[caption] = bounds_table(model.code, decoder, final.training_scores)
-        return [section]
+        drivers = drivers_section(self.dataset, self.splits, self.evaluation)
+        return [drivers, section] if drivers else [section]
 
 
 def _write_recipe(folder: Path, recipe: BaseRecipe) -> None:

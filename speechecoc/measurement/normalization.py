@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.groups import group_means, members
+from ..base.groups import members
 
 FEWEST_LABELS = 3
 """With fewer different vowels, a speaker's statistics describe the vowels and not the speaker."""
@@ -74,7 +74,7 @@ class _Mix:
         the same vowels. So speakers and vowels are estimated in turn. Unless ``scaled``, that is
         the regression of Barreda and Nearey (2018). If all said the same vowels, nothing moves.
         """
-        mean = group_means(values[:, None], self._cell)[:, 0]
+        mean = _moments(self._cell, values)[0]
         own_mean, own_variance = _moments(self._speakers, mean)
         varies = own_variance > 0
         spread = np.sqrt(own_variance, out=np.ones_like(own_mean), where=varies & scaled)

@@ -103,7 +103,7 @@ def _corpus_charts(
             f"Charts show the {len(classes)} commonest labels, and not {listed(rare, 60)}."
         )
     labels, hz = np.array(measured.labels), measured.tracks.values[:, : len(CORE), :3]
-    scales = {
+    scales: dict[str, NDArray[np.floating]] = {
         "Hz": hz[..., :2],
         "Lobanov": measured.scales.lobanov(hz, measured.voices)[..., :2],
         "Nearey": measured.scales.nearey(hz, measured.voices)[..., :2],

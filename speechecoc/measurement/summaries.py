@@ -45,5 +45,5 @@ def by_cell(
         statistics[f"{name}_sd"] = np.sqrt(squares / np.where(known > 1, known - 1, np.nan)).round(
             4
         )
-    names = [[speaker for speaker, _ in cells], [label or None for _, label in cells]]
+    names: Block = [[speaker for speaker, _ in cells], [label or None for _, label in cells]]
     return ["speaker", "label", *counted, *statistics], [[*names, *counts, *statistics.values()]]

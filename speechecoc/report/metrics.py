@@ -13,6 +13,7 @@ from ..host.records import Skipped
 from ..runtime import LEAST_KNOWN
 from ..tasks.rows import Tested
 from .statistics import error_interval, reliability
+from .suspects import majority_error
 
 NORMALISED = "Each test speaker was normalised with their own other recordings, without labels."
 NAMED_CLASSES = 30
@@ -46,6 +47,7 @@ def compute_metrics(
         "caveats": caveats,
         "notes": list(corpus.notes),
         "balanced_error": float(1 - np.mean(confusion.diagonal()[counts > 0] / counts[counts > 0])),
+        "majority_error": majority_error(y),
         "log_loss": float(-np.log(np.maximum(truth, 1e-12)).mean()),
         "calibration_error": float(share @ np.abs(confidence - accuracy)),
         **({} if tested.known is None else {"unknown": float(np.mean(tested.known < LEAST_KNOWN))}),

@@ -18,12 +18,13 @@ from ..tasks.rows import Tested
 from .page import Section, write_page
 from .sections import sections_of_test
 from .summary import summary_section
+from .suspects import suspects_table
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
 
-TEST_FILES = ("metrics.json", "predictions.csv", "report.html")
+TEST_FILES = ("metrics.json", "predictions.csv", "suspects.csv", "report.html")
 RUN_FILES = (*TEST_FILES, "recipe.toml", "model.onnx")
 FOLDERS = ("figures", "report-audio")
 
@@ -162,6 +163,7 @@ class TestResult(Result):
 
     def _write_own(self, folder: Path) -> None:
         write_csv(folder / "predictions.csv", *self._table())
+        write_csv(folder / "suspects.csv", *suspects_table(self.tested))
 
     def _table(self) -> tuple[list[str], Iterator[Block]]:
         tested, corpus = self.tested, self.tested.corpus

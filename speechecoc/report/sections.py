@@ -16,6 +16,7 @@ from . import figures
 from .page import Section, Sound
 from .statistics import reliability
 from .summary import skipped_table, summary_section
+from .suspects import speaker_table
 
 WORST_MISTAKES = 12
 LISTED_SKIPS = 500
@@ -45,13 +46,10 @@ def _errors(tested: Tested, metrics: Mapping[str, Any]) -> Section:
     errors.figures["Confusion matrix"] = figures.confusion_matrix(
         np.array(metrics["confusion"]), metrics["classes"]
     )
-    if speakers := metrics["speakers"]:
-        rates = {name: tally["error"] for name, tally in speakers.items()}
-        errors.figures["Errors by speaker"] = figures.speaker_errors(rates, metrics["error"])
-        errors.tables["Errors by speaker"] = [["Speaker", "Tested", "Error"]] + [
-            [name, speakers[name]["tested"], f"{rates[name]:.1%}"]
-            for name in sorted(rates, key=rates.__getitem__, reverse=True)
-        ]
+    if metrics["speakers"]:
+        likely, errors.tables["Errors by speaker"] = speaker_table(tested)
+        caption = "Errors by speaker: each drawn towards the mean, the more so with few tokens"
+        errors.figures[caption] = figures.speaker_errors(likely, metrics["error"])
     errors.figures["Calibration: a dot's area is its share of the test"] = figures.calibration(
         *reliability(tested.probabilities, tested.y)
     )

@@ -11,6 +11,7 @@ def summary_section(metrics: Mapping[str, Any], unit: str) -> Section:
     notes = [
         f"Error {metrics['error']:.2%} (95% interval {low:.1%} to {high:.1%}): "
         f"{metrics['errors']:,} of {metrics['tested']:,} {unit}. Test: {metrics['method']}.",
+        f"Always guessing the commonest class would give {metrics['majority_error']:.1%}.",
         f"Mean error per class {metrics['balanced_error']:.1%}; "
         f"log loss {metrics['log_loss']:.3f}; "
         f"expected calibration error {metrics['calibration_error']:.1%}.",

@@ -12,8 +12,9 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.columns import named
 from ..corpus.checking import nothing_usable
+from ..corpus.conditions import Conditions
 from ..corpus.labels import Labels
-from ..corpus.selection import Selection
+from ..corpus.selection import Selection, Token
 from ..host.records import Skipped
 from ..runtime import LEAST_KNOWN, Model
 from .sessions import open_model
@@ -27,7 +28,8 @@ class Job:
     jobs: int | None
     select: str | list[str] | None = None
     map: str | Mapping[str, str] | None = None
-    """These two take the place of the model's own label rules."""
+    where: Conditions | None = None
+    """These three take the place of the model's own label rules."""
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unknown: int = 0
@@ -47,12 +49,13 @@ class Job:
         """The label rules as training left them."""
         return Labels(**self.facts["label_rules"])
 
-    def selection(self, labels: Iterable[str | None]) -> Selection:
+    def selection(self, labels: Iterable[Token]) -> Selection:
         """The same choice as in training, unless the user makes another."""
-        given = {"select": self.select, "map": self.map}
+        given = {"select": self.select, "map": self.map, "where": self.where}
         if changes := {key: value for key, value in given.items() if value is not None}:
             anew = replace(self.rules, alphabet="auto", own_vowels=None).get_params()
-            return Selection.of(Labels.from_options(anew | changes), labels)
+            rules = Labels.from_options(anew | changes)
+            return Selection.of(rules, labels, stored=self.where is None)
         return Selection.as_trained(self.rules, self.facts.get("corpus_labels", ()), labels)
 
     def answers(self, classes: Ints, known: Floats | None) -> list[str | None]:

@@ -5,6 +5,7 @@ import struct
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import speechecoc as se
 
@@ -170,3 +171,50 @@ def _read_item(source: _Text | _Binary, tier: se.Tier, has_intervals: bool) -> N
     end = source.time() if has_intervals else start
     if label := source.string().strip():
         tier.intervals.append(se.Interval(start, end, label))
+
+
+class GridTier(NamedTuple):
+    name: str
+    has_intervals: bool
+    start: float
+    end: float
+    items: list[se.Interval]
+    """With the empty ones. A point has no length."""
+
+
+class Grid(NamedTuple):
+    start: float
+    end: float
+    tiers: list[GridTier]
+
+
+def read_verbatim(path: Path) -> Grid:
+    """All that a valid TextGrid holds, for copying it."""
+    data = _binary_content(path)
+    return _verbatim(_Binary(data), False) if data else parse_verbatim(se.reading.read_text(path))
+
+
+def parse_verbatim(text: str) -> Grid:
+    source = _Text(text)
+    if not (chronological := "chronological" in source.token()):
+        source.string()
+    return _verbatim(source, chronological)
+
+
+def _verbatim(source: _Text | _Binary, chronological: bool) -> Grid:
+    def read_item(tier: GridTier) -> None:
+        start = source.time()
+        end = source.time() if tier.has_intervals else start
+        tier.items.append(se.Interval(start, end, source.string()))
+
+    grid = Grid(source.time(), source.time(), [])
+    for _ in range(source.count() if chronological or source.exists() else 0):
+        has_intervals = source.kind() == "IntervalTier"
+        grid.tiers.append(
+            GridTier(source.string(), has_intervals, source.time(), source.time(), [])
+        )
+        for _ in range(0 if chronological else source.count()):
+            read_item(grid.tiers[-1])
+    while chronological and isinstance(source, _Text) and not source.at_end():
+        read_item(grid.tiers[source.count() - 1])
+    return grid

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
@@ -22,6 +22,8 @@ class Predictions(ABC):
     classes: list[str]
     recordings: dict[Recording, str]
     """Each recording of the input, with a distinct name that suits a file."""
+    files: list[Path] = field(default_factory=list, kw_only=True)
+    """The files of the input, such as its TextGrids."""
 
     @abstractmethod
     def table(self) -> tuple[list[str], Iterator[Block]]:

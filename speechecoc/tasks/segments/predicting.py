@@ -29,8 +29,8 @@ class SegmentPredictions(Predictions):
     def of(cls, job: Job, corpus: Corpus) -> Self:
         if job.rules.select != "all":  # It classifies parts of utterances, and must be shown which.
             require_times(corpus)
-        selection = job.selection(segment.label for segment in corpus.segments)
-        if selection.left_out:
+        selection = job.selection(corpus.segments)
+        if selection.left_out or selection.context:
             job.notes += selection.notes()
         segments = selection.apply(corpus.segments)
         groups = by_recording(segments)

@@ -80,13 +80,13 @@ class SegmentRows(Rows):
 
 def selected(corpus: Corpus, selection: Selection) -> Ints:
     """The indices of the selected segments of a corpus in which all are labelled."""
-    return np.flatnonzero([bool(selection.classes[str(s.label)]) for s in corpus.segments])
+    return np.flatnonzero([bool(selection.class_of(s)) for s in corpus.segments])
 
 
 def segment_answers(job: Job, corpus: Corpus) -> Answers:
     corpus = labelled_only(replace(corpus, skipped=job.skipped))
     job.skipped = corpus.skipped
-    selection = job.selection(segment.label for segment in corpus.segments)
+    selection = job.selection(corpus.segments)
     chosen = selected(corpus, selection)
     result = classify(job, [corpus.segments[index] for index in chosen])
     rows = SegmentRows.of(corpus, selection, chosen[result.kept].tolist(), job.model.rate)

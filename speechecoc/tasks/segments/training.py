@@ -25,8 +25,8 @@ from .rows import SegmentRows, selected
 def segment_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     assert isinstance(recipe, SegmentRecipe)
     corpus, sound = usable_audio(recipe, corpus)
-    selection = Selection.of(recipe.labels, (segment.label for segment in corpus.segments))
-    require_classes(list(filter(None, selection.classes.values())))
+    selection = Selection.of(recipe.labels, corpus.segments)
+    require_classes(selection.names)
     chosen = selected(corpus, selection)
     segments = [corpus.segments[index] for index in chosen]
     if recipe.normalises_speakers:
