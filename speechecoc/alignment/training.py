@@ -22,11 +22,11 @@ from ..host.records import Corpus, Skipped, Utterance
 from ..pipeline import Pipeline, Trained
 from ..recipe.schema import FrameRecipe
 from ..tasks.dataset import Dataset
+from ..tasks.frames.extraction import Spliced
 from ..tasks.frames.graph import FrameFront
 from ..tasks.frames.labelling import UNLABELLED, Timeline
 from ..tasks.frames.rows import FrameRows, Labelled
-from ..tasks.frames.training import _features as frame_features
-from ..tasks.frames.training import _Spliced as Spliced
+from ..tasks.frames.training import frame_features
 from ..tasks.frames.viterbi import log_likelihood
 from ..tasks.training_audio import usable_audio
 from ..xp import NUMPY

@@ -63,11 +63,11 @@ class Extraction:
         counts = np.concatenate([np.diff(each.edges) for each in self._passes])
         edges = np.cumulative_sum(counts, include_initial=True)
         item = np.concatenate([each.item for each in self._passes])[kept]
-        return LazyRows(_Spliced(self.features, self.store, edges, kept), len(kept)), y[kept], item
+        return LazyRows(Spliced(self.features, self.store, edges, kept), len(kept)), y[kept], item
 
 
 @dataclass(frozen=True)
-class _Spliced:
+class Spliced:
     """Spliced frames would be several times as large, so they are made when they are read."""
 
     features: FrameFeatures

@@ -28,7 +28,7 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     selection = Selection.of(recipe.labels, (segment.label for segment in corpus.segments))
     timeline = Timeline(corpus, selection)
     require_classes(timeline.classes)
-    features = _features(recipe, sound.rate)
+    features = frame_features(recipe, sound.rate)
     extraction = Extraction(features, timeline, jobs)
 
     recorded, skipped = extraction.add(frame_spans(corpus))
@@ -65,7 +65,7 @@ def frame_dataset(recipe: Recipe, corpus: Corpus, jobs: int) -> Dataset:
     )
 
 
-def _features(recipe: FrameRecipe, rate: int) -> FrameFeatures:
+def frame_features(recipe: FrameRecipe, rate: int) -> FrameFeatures:
     frames = recipe.frames
     grid = FrameGrid(rate, round(frames.window_seconds * rate), round(frames.hop_seconds * rate))
     return FrameFeatures(recipe.extractors, recipe.frame_transforms, frames.offsets, grid)
