@@ -81,7 +81,7 @@ def chart_figure(chart: Chart) -> Figure:
     figure = Figure(figsize=CHART_INCHES)
     axes = figure.add_axes((0.13, 0.12, 0.85, 0.86))
     every = -(-len(chart.values) // MAX_DOTS)
-    centres, extents = {}, []
+    centres, extents, colours = {}, [], []
     for index, name in enumerate(chart.classes):
         tracks = chart.values[chart.labels == name][..., ::-1]
         tracks = tracks[np.isfinite(tracks[:, MIDDLE]).all(axis=1)]
@@ -95,7 +95,9 @@ def chart_figure(chart: Chart) -> Figure:
             shown = _draw_cloud(axes, tracks[:, MIDDLE], every, colour)
             centres[name] = tracks[:, MIDDLE].mean(axis=0)
         extents.append(shown)
-    axes.add_artist(Names(centres, points=11))
+        colours.append(colour)
+    lines = np.vstack(extents) if chart.trajectories else ()
+    axes.add_artist(Names(centres, points=11, colours=colours, avoid=lines))
     low, high = np.vstack(extents).min(axis=0), np.vstack(extents).max(axis=0)
     margin = 0.06 * np.where(high > low, high - low, np.abs(high) + 1)
     axes.set_xlim(high[0] + margin[0], low[0] - margin[0])

@@ -1,6 +1,6 @@
 """Names in a chart, each as near its place as it can be without covering another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.collections import Collection, LineCollection, PathCollection
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Bbox, IdentityTransform
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..base.text import encodable
 
@@ -25,10 +25,22 @@ class Names(Artist):
 
     zorder = 4
 
-    def __init__(self, places: Mapping[str, NDArray[np.floating]], points: float = 14) -> None:
+    def __init__(
+        self,
+        places: Mapping[str, NDArray[np.floating]],
+        points: float = 14,
+        *,
+        colours: Sequence[str] = ("black",),
+        avoid: ArrayLike = (),
+    ) -> None:
+        """``avoid`` has places that no name should hide."""
         super().__init__()
         self.set_in_layout(False)
-        self._places = np.reshape([*places.values()], (-1, 2))
+        self._places, self._avoid = (
+            np.reshape([*places.values()], (-1, 2)),
+            np.reshape(avoid, (-1, 2)),
+        )
+        self._colours = list(colours)
         self._outlines = [_outline(name, points) for name in places]
 
     def boxes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -37,7 +49,8 @@ class Names(Artist):
         scale = self.figure.dpi / 72
         sizes = scale * np.array([np.ptp(o.vertices, axis=0) + GAP_POINTS for o in self._outlines])
         wanted = self.axes.transData.transform(self._places)
-        return _spread(wanted, sizes, scale * _STEPS, self.axes.bbox), sizes
+        taken = self.axes.transData.transform(self._avoid)
+        return _spread(wanted, sizes, taken, scale * _STEPS, self.axes.bbox), sizes
 
     def draw(self, renderer: RendererBase) -> None:
         if not self._outlines:
@@ -48,7 +61,7 @@ class Names(Artist):
         leaders = list(np.stack([wanted, centres], axis=1)[moved])
         parts: list[Collection] = [LineCollection(leaders, color="0.3", linewidth=0.5)]
         # As one collection of outlines, with a white rim below, names draw faster than as text.
-        for colour, rim in ("white", 3), ("black", 0):
+        for colour, rim in (["white"], 3), (self._colours, 0):
             style = {"color": colour, "linewidth": rim, "joinstyle": "round"}
             parts.append(PathCollection(self._outlines, sizes=[1], offsets=centres, **style))
         for part in parts:
@@ -58,14 +71,19 @@ class Names(Artist):
 
 
 def _spread(
-    wanted: NDArray[np.float64], sizes: NDArray[np.float64], steps: NDArray[np.float64], frame: Bbox
+    wanted: NDArray[np.float64],
+    sizes: NDArray[np.float64],
+    taken: NDArray[np.float64],
+    steps: NDArray[np.float64],
+    frame: Bbox,
 ) -> NDArray[np.float64]:
-    placed = np.empty_like(wanted)
-    for index, (place, size) in enumerate(zip(wanted, sizes, strict=True)):
-        tried = np.clip(place + steps, frame.min + size / 2, frame.max - size / 2)
+    placed, sizes = np.vstack([taken, wanted]), np.vstack([np.ones_like(taken), sizes])
+    for index in range(len(taken), len(placed)):
+        size = sizes[index]
+        tried = np.clip(placed[index] + steps, frame.min + size / 2, frame.max - size / 2)
         shared = (sizes[:index] + size) / 2 - np.abs(tried[:, None] - placed[:index])
         placed[index] = tried[shared.clip(0).prod(axis=2).sum(axis=1).argmin()]
-    return placed
+    return placed[len(taken) :]
 
 
 @lru_cache(1024)

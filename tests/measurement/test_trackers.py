@@ -91,3 +91,24 @@ def test_the_built_in_tracker_takes_options_and_agrees_with_itself(corpus):
     built_in = se.make("extractor", "resonances")
     one, (each, _) = built_in.formants(*where, 5000), built_in.candidates(*where, [5000, 6000])
     np.testing.assert_allclose(one, each[:, :, 0], rtol=1e-4)
+
+
+class Torn(Proportional):
+    """It prefers 4000 Hz, but in a segment longer than 0.15 s it prefers 6000 Hz by ``margin``."""
+
+    margin: float
+
+    def candidates(self, xp, audio, segments, rate, percent, ceilings_hz):
+        tracks, _ = super().candidates(xp, audio, segments, rate, percent, ceilings_hz)
+        return tracks, np.where(np.diff(segments) > 0.15 * rate, [self.margin, 99, 0], [0, 99, 12])
+
+
+@pytest.mark.parametrize(
+    ("margin", "label", "f2"), [(8, "a", 1200), (8, "i", 1800), (80, "a", 1800)]
+)
+def test_peers_of_the_same_label_settle_only_a_close_choice(corpus, margin, label, f2):
+    recording = corpus.segments[0].recording
+    peers = [se.Segment(recording, k / 10, (k + 1) / 10, "a", "anna") for k in range(4)]
+    tokens = se.Corpus([*peers, se.Segment(recording, 0.5, 0.7, label, "anna")])
+    table = se.measure(tokens, tracker=Torn(margin=margin)).tokens()
+    assert table.F2.tolist() == [1200] * 4 + [f2]
