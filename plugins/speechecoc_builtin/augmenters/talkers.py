@@ -50,7 +50,8 @@ def talker(number: int, rate: int) -> se.Floats:
 
 
 def _voiced(size: int, rate: int, f0_hz: float, rng: np.random.Generator) -> se.Floats:
-    contour_hz = f0_hz * np.linspace(*rng.lognormal(0, INTONATION, 2), size)
+    first, last = rng.lognormal(0, INTONATION, 2)
+    contour_hz = f0_hz * np.linspace(first, last, size)
     pulses = np.diff(np.floor(np.cumsum(contour_hz / rate)), prepend=0).astype(np.float32)
     centres_hz = [draw(span, rng) * (f0_hz / MAN_F0_HZ) ** (1 / 3) for span in FORMANTS_HZ]
     gains = [10 ** (draw(span, rng) / 20) for span in FORMANT_DB]
