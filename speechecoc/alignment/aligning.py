@@ -26,7 +26,7 @@ from ..reading.folders import AUDIO_SUFFIXES
 from ..recipe.loading import load_recipe
 from ..recipe.schema import FrameRecipe
 from ..tasks.job import Job
-from ..tasks.recordings import _missing_bands as missing_bands
+from ..tasks.recordings import missing_bands
 from ..tasks.sessions import model_file
 from . import outputs
 from .aligned import Aligned, align_with
@@ -74,7 +74,7 @@ def align(
     path = Path(corpus) if scheduler is None else Path(corpus).absolute()
     path = path if reader else _transcript_of(path)
     chosen = open_lexicon(lexicon or defaults.MODEL_LEXICONS.get(str(model), defaults.LEXICON))
-    source = _Source(path, make("reader", reader or recognise(path).name, **options or {}), chosen)
+    source = _Source(path, make("reader", reader or _layout(path), **options or {}), chosen)
     inputs = [*source.inputs, *map(Path, filter(None, [recipe, model]))]
     files = [outputs.TABLE, outputs.WORDS, outputs.GUESSES, outputs.REPORT, *source.names.values()]
     if model is None:
@@ -180,6 +180,13 @@ def _transcript_of(path: Path) -> Path:
         path.with_suffix(form) for s in TRANSCRIPT_SUFFIXES for form in (s, s.lower(), s.upper())
     )
     return next((file for file in beside if file.is_file()), path)
+
+
+def _layout(path: Path) -> str:
+    """One line of words also looks like the header of a table, which could not be aligned."""
+    name = recognise(path).name
+    is_text = name == defaults.TABLE_READER and path.suffix.lower() in TRANSCRIPT_SUFFIXES
+    return defaults.TRANSCRIPT_READER if is_text else name
 
 
 def _with_end(span: Utterance) -> Utterance:

@@ -8,6 +8,7 @@ POOLING = "parts"
 SPEED_AUGMENTER = "speed"
 """What ``augment.speeds`` is short for."""
 TABLE_READER = "table"
+TRANSCRIPT_READER = "transcripts"
 FILE_LEXICON = "dictionary"
 LEXICON = "letters"
 MODEL_LEXICONS = {"english": "cmudict"}

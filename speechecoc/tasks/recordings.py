@@ -50,7 +50,7 @@ class AudioTask(Task[Corpus]):
     ) -> Corpus:
         with workers_starting(job.jobs, partial(_prepare_worker, job.path)):
             corpus = prepare_corpus(_read_all(list(dict.fromkeys(paths)), reader, options))
-        causes = _missing_bands(job, list(by_recording(corpus.segments)))
+        causes = missing_bands(job, list(by_recording(corpus.segments)))
         job.skipped += corpus.skipped
         job.skipped += [Skipped(recording.name, cause) for recording, cause in causes.items()]
         return without_recordings(corpus, causes)
@@ -82,7 +82,7 @@ def band_or_rate_hz(recording: Recording) -> float:
         return audio_info(recording.path).rate / 2
 
 
-def _missing_bands(job: Job, recordings: list[Recording]) -> dict[Recording, str]:
+def missing_bands(job: Job, recordings: list[Recording]) -> dict[Recording, str]:
     model, causes = job.model, {}
     for recording in recordings:
         try:
