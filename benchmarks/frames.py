@@ -27,15 +27,17 @@ HEADER = (
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        print("Test speakers 12 and 14:\n")
+        print("Test speakers 12 and 14, saying the sentences of training:\n")
         print_table(HEADER, (unseen_speakers(recipe, work / recipe) for recipe in RECIPES))
         print("Their sentences a01, a04 and b03, which no training speaker says:\n")
         manifest = write_manifest(work / "unseen.csv")
-        print_table(HEADER[:5], (unseen_sentences(recipe, manifest) for recipe in RECIPES))
+        print_table(HEADER[:5], (tested(recipe, manifest) for recipe in RECIPES))
+        print("The default test:\n")
+        print_table(HEADER[:5], (tested(recipe, folder()) for recipe in RECIPES))
 
 
 def unseen_speakers(recipe: str, work: Path) -> list[Any]:
-    settings = {"evaluation.test_speakers": TEST_SPEAKERS}
+    settings = {"evaluation.test_speakers": TEST_SPEAKERS, "evaluation.hold_out": ["speaker"]}
     with patch.dict(os.environ, SPEECHECOC_CACHE=str(work / "empty-cache")):
         start = time.perf_counter()
         metrics = se.run(recipe, folder(), settings=settings, out=work / "run", jobs=2).metrics
@@ -43,8 +45,8 @@ def unseen_speakers(recipe: str, work: Path) -> list[Any]:
     return [recipe, *_errors(metrics), seconds, *model_figures(work / "run" / "model.onnx")]
 
 
-def unseen_sentences(recipe: str, manifest: Path) -> list[Any]:
-    return [recipe, *_errors(se.run(recipe, manifest, jobs=2).metrics)]
+def tested(recipe: str, corpus: Path) -> list[Any]:
+    return [recipe, *_errors(se.run(recipe, corpus, jobs=2).metrics)]
 
 
 def model_figures(path: Path) -> list[Any]:

@@ -74,6 +74,27 @@ def test_the_references_code_runs(site, code):
     __import__("example")
 
 
+def test_each_public_name_is_in_the_manual():
+    manual = "\n".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    assert [name for name in se.__all__ if not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+def test_the_references_augmenter_writer_and_extractor_work_together(site, cli, talkers, quick_recipe):
+    kinds = {"Contrast": "extractors", "Dropouts": "augmenters", "Mlf": "writers"}
+    plugins = []
+    for name, kind in kinds.items():
+        [code] = (block for block in blocks(REFERENCE, "python") if f"class {name}(" in block)
+        hook = f"@se.hookimpl\ndef register_{kind}(register):\n    register({name.lower()!r}, {name})\n"
+        text = code.replace(f"se.testing.assert_conforms({name})\n", hook)
+        assert len(text.splitlines()) <= 25
+        (site / f"{name}.py").write_text(text, encoding="utf-8")
+        plugins += ["--plugin", f"{name}.py"]
+    settings = ["--set", "features.contrast.points=2", "--set", "augment.dropouts.share=0.1"]
+    assert cli("run", quick_recipe, "--data", talkers, *settings, "--out", "run", *plugins).ok
+    assert cli("predict", "run/model.onnx", talkers, "--out", "out.mlf", *plugins).ok
+    assert len(se.open_corpus("out.mlf", {"audio": str(talkers.parent)}).segments) > 140
+
+
 def test_the_reference_lists_every_hook_and_all_of_xp():
     assert set(re.findall(r"`(register_\w+)`", section("Hooks"))) == set(HOOKS)
     table = section("From the array API standard").strip().partition("\n\n")[0]
