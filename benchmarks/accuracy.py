@@ -55,7 +55,8 @@ def _script_errors(recipe: str, folder: Path, table: Any) -> Any:
 def _rows() -> Iterator[list[object]]:
     for recipe, corpus in CASES:
         path = data_folder() / CORPORA[corpus]
-        table = se.run(recipe, path).predictions.sort_values(["audio", "start"])
+        settings = {"evaluation.hold_out": ["speaker"]}
+        table = se.run(recipe, path, settings=settings).predictions.sort_values(["audio", "start"])
         ours = (table.label != table.predicted).to_numpy()
         theirs = _script_errors(recipe, path if path.is_dir() else path.parent, table)
         errors = [

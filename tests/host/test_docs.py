@@ -79,7 +79,9 @@ def test_each_public_name_is_in_the_manual():
     assert [name for name in se.__all__ if not re.search(rf"[`.]{name}\b", manual)] == []
 
 
-def test_the_references_augmenter_writer_and_extractor_work_together(site, cli, talkers, quick_recipe):
+def test_the_references_augmenter_writer_and_extractor_work_together(
+    site, cli, talkers, quick_recipe
+):
     kinds = {"Contrast": "extractors", "Dropouts": "augmenters", "Mlf": "writers"}
     plugins = []
     for name, kind in kinds.items():
