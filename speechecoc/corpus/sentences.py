@@ -17,6 +17,9 @@ from .alphabets import is_silence
 # The share of two sequences that must agree. In EmoDB's phone transcriptions, readings of one
 # sentence nearly always agree in over 0.65, and different sentences in under 0.55.
 SAME_SENTENCE = 0.58
+# With few labels, as in a tier of vowels, sequences agree more by chance. They must then also cover
+# this share of the way from chance to equality.
+BEYOND_CHANCE = 0.33
 # Shorter sequences agree that much by chance, so they must be equal.
 SHORTEST_INEXACT = 12
 # A sequence is compared with the first sentences, and with the few of the others that share most
@@ -37,7 +40,8 @@ def sentence_numbers(corpus: Corpus) -> Ints:
     A lone label, such as an isolated word, is no sentence: it gets a number of its own.
     """
     sentences: dict[int, Hashable] = {}
-    texts, labels, passages = _Matcher(), _Matcher(), []
+    least = _least_agreement(segment.label for segment in corpus.segments)
+    texts, labels, passages = _Matcher(SAME_SENTENCE), _Matcher(least), []
     for utterance in corpus.utterances:
         segments = sorted(utterance.segments, key=lambda segment: segment.start)
         speech = _speech(segments)
@@ -50,6 +54,18 @@ def sentence_numbers(corpus: Corpus) -> Ints:
             sentences |= dict.fromkeys(map(id, segments), ("labels", labels.match(speech)))
     sentences |= _parts_of_passages(passages, labels)
     return numbered(sentences.get(id(segment), row) for row, segment in enumerate(corpus.segments))
+
+
+def _least_agreement(labels: Iterable[str | None]) -> float:
+    counts = np.array(
+        [n for label, n in Counter(labels).items() if label and not is_silence(label)]
+    )
+    if not len(counts):
+        return SAME_SENTENCE
+    # About the share that two random sequences of so many equally likely labels have in common.
+    kinds = counts.sum() ** 2 / np.square(counts).sum()
+    chance = 2 / (1 + np.sqrt(kinds))
+    return max(SAME_SENTENCE, float(chance + BEYOND_CHANCE * (1 - chance)))
 
 
 def _speech(segments: Iterable[Segment]) -> list[str]:
@@ -66,7 +82,7 @@ def _words(utterance: Utterance, labels: list[str]) -> list[str]:
 
 def _parts_of_passages(passages: list[list[Segment]], labels: "_Matcher") -> dict[int, Hashable]:
     """Readings of one passage are cut at the same places in it, and any other at its pauses."""
-    matcher, sentences = _Matcher(), dict[int, Hashable]()
+    matcher, sentences = _Matcher(labels.least), dict[int, Hashable]()
     found = [matcher.match(_speech(segments)) for segments in passages]
     readings = Counter(found)
     for segments, passage in zip(passages, found, strict=True):
@@ -95,7 +111,8 @@ def _phrases(segments: list[Segment]) -> Iterator[list[Segment]]:
 class _Matcher:
     """Numbers sequences so that nearly equal ones share a number, in time linear in their count."""
 
-    def __init__(self) -> None:
+    def __init__(self, least: float) -> None:
+        self.least = least
         self._letters: dict[str, str] = {}
         self._first_readings: list[str] = []
         self._known: dict[str, int] = {}
@@ -130,7 +147,7 @@ class _Matcher:
             candidates += range(min(len(self._first_readings), ALWAYS_COMPARED))
         readings = {number: self._first_readings[number] for number in candidates}
         best = extractOne(
-            spelled, readings, scorer=Indel.normalized_similarity, score_cutoff=SAME_SENTENCE
+            spelled, readings, scorer=Indel.normalized_similarity, score_cutoff=self.least
         )
         number = best[2] if best else len(self._first_readings)
         if number == len(self._first_readings):

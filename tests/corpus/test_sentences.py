@@ -41,6 +41,13 @@ def test_nearly_equal_readings_are_one_sentence_and_others_are_not(spoken):
     assert sentence_numbers(corpus).tolist() == said
 
 
+def test_random_orders_of_a_few_vowels_are_not_one_sentence(spoken):
+    rng = np.random.default_rng(0)
+    assert (
+        sentence_numbers(spoken([rng.permutation(PHONES[:8] * 3) for _ in range(15)])).max() == 14
+    )
+
+
 def test_a_long_passage_is_cut_at_the_same_places_for_every_reader(spoken):
     passage = np.random.default_rng(0).choice(PHONES, 400).tolist()
     numbers = sentence_numbers(spoken([passage, passage[:30] + passage[45:]]))
