@@ -1,5 +1,6 @@
 """Whether a row of features is any of a model's classes at all."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,16 +25,33 @@ HIGHEST_THRESHOLD = 0.3
 TYPICAL_LOGIT = 12.0
 # In standard deviations. A feature that hardly varies in speech must not outweigh all the others.
 FARTHEST = 6.0
+WIDEST = 400
 
 
 @dataclass(frozen=True)
 class Scaling:
+    """Standard scores. Past ``WIDEST`` features they are added up in groups, with random signs.
+
+    That keeps distances, and keeps an encoder's thousands of features out of the stored model.
+    """
+
     mean: Floats
     factor: Floats
 
+    @classmethod
+    def fit(cls, x: Floats) -> Self:
+        signs = np.random.default_rng(0).choice([-1, 1], x.shape[1]) if x.shape[1] > WIDEST else 1
+        return cls(x.mean(axis=0), signs / (x.std(axis=0) + 1e-6))
+
     def apply(self, xp: Namespace, x: Array) -> Array:
         scaled = (x - xp.constant(self.mean, like=x)) * xp.constant(self.factor, like=x)
-        return xp.clip(scaled, -FARTHEST, FARTHEST)
+        scaled, width = xp.clip(scaled, -FARTHEST, FARTHEST), len(self.mean)
+        if width <= WIDEST:
+            return scaled
+        together = math.ceil(width / WIDEST)
+        order = np.resize(np.random.default_rng(0).permutation(width), together * WIDEST)
+        groups = xp.reshape(xp.gather(scaled, order, axis=1), (-1, together, WIDEST))
+        return xp.sum(groups, axis=1) / together**0.5
 
 
 @dataclass(frozen=True)
@@ -49,7 +67,7 @@ class Gate:
     def fit(cls, learner: Learner, members: Examples, outsiders: Examples) -> Self:
         """``outsiders.y`` is their sort."""
         members = members.sample(MOST_MEMBERS_PER_OUTSIDER * len(outsiders))
-        scaling = Scaling(members.x.mean(axis=0), 1 / (members.x.std(axis=0) + 1e-6))
+        scaling = Scaling.fit(members.x)
         examples, sorts = _together(members, outsiders, scaling)
         code = np.vstack([np.ones(len(sorts)), -np.eye(len(sorts))]).astype(np.int8)
         held = held_out_scores(learner, examples, code, FOLDS, jobs=1)

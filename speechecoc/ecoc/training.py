@@ -19,6 +19,9 @@ from .sentences import crossed_splits
 # With more rows than this, one held-out part has enough for a decoder or a calibration.
 CROSS_VALIDATION_ROWS = 30_000
 HELD_OUT_ROWS = 20_000
+# A large-scale learner's fits are dear. On more rows than the first, it stops holding out further
+# parts once it has scored the second.
+DEAR_FIT_ROWS, ENOUGH_HELD_ROWS = 10_000, 2_000
 
 
 def check_memory(learner: Learner, examples: Examples, code: CodeMatrix) -> None:
@@ -116,4 +119,7 @@ def held_out_scores(
             scores[:, live] = score_rows(scorer, examples.take(test).x, jobs)
         rows.append(test)
         parts.append(scores)
+        is_dear = learner.large_scale and len(examples) > DEAR_FIT_ROWS
+        if is_dear and sum(map(len, rows)) >= ENOUGH_HELD_ROWS:
+            break
     return replace(examples.take(np.concatenate(rows)), x=np.concatenate(parts), levels=None)

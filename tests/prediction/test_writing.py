@@ -12,7 +12,10 @@ import soundfile
 import soxr
 
 import speechecoc as se
-from speechecoc_builtin.writers.textgrid import as_textgrid
+
+
+def as_textgrid(intervals, seconds):
+    return se.textgrid_text([se.Tier("phones", list(intervals))], seconds)
 
 
 @pytest.fixture
