@@ -98,7 +98,7 @@ def phone_loops(truth: Truth, work: Path) -> Iterator[Row]:
     for name in truth.onsets:
         file = work / "loop" / f"{name.replace('/', '_')}.TextGrid"
         (tier,) = se.make("reader", "textgrid").parse(file, se.Corpus())[0].tiers
-        heard[name] = [label for *_, label in tier.intervals if not se.is_silence(label)]
+        heard[name] = [label for *_, label in tier.intervals if not se.toolkit.is_silence(label)]
     for title, found in (("english", heard), ("pocketsphinx", peers.pocketsphinx_loop(truth))):
         true = {name: [phone for _, phone in own] for name, own in truth.onsets.items()}
         edits = sum(Levenshtein.distance(true[n], [*map(truth.spelling, found[n])]) for n in true)

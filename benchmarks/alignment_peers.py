@@ -62,4 +62,4 @@ def _decode(decoder, audio: Path) -> None:
 
 
 def _is_phone(label: str) -> bool:
-    return not se.is_silence(label) and not label.startswith("+")
+    return not se.toolkit.is_silence(label) and not label.startswith("+")

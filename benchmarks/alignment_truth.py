@@ -70,7 +70,9 @@ def from_phones(corpus: Path, folder: Path) -> Truth:
     """Each phone is a word with a name that every aligner leaves alone."""
     utterances = _utterances(corpus)
     onsets = {
-        name: [(s.start, s.label) for s in u.segments if s.label and not se.is_silence(s.label)]
+        name: [
+            (s.start, s.label) for s in u.segments if s.label and not se.toolkit.is_silence(s.label)
+        ]
         for name, u in utterances.items()
     }
     phones = sorted({phone for own in onsets.values() for _, phone in own})
@@ -86,7 +88,7 @@ def onsets_in(textgrids: Path, audio: Path) -> dict[str, Onsets]:
     corpus = open_corpus(textgrids, {"name": "textgrid", "audio": str(audio), "tier": "phones"})
     found: dict[str, Onsets] = {}
     for s in corpus.segments:
-        if s.label and s.label != "spn" and not se.is_silence(s.label):
+        if s.label and s.label != "spn" and not se.toolkit.is_silence(s.label):
             found.setdefault(s.recording.name.rpartition(".")[0], []).append((s.start, s.label))
     return found
 

@@ -17,6 +17,7 @@ from .timing import best_of, data_folder, print_table
 # The features and classifier of `vowel_scripts`.
 SAME_FEATURES = """
 decoder = "hinge"
+known = false
 [features.duration]
 scale = "log"
 [features.pitch]

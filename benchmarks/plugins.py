@@ -59,7 +59,7 @@ def _accepted_code(plugin: Any) -> Any:
 def _extractor(plugin: Any) -> Case:
     vowel = synthesise([[350, 2000, 2700], [600, 1100, 2500]], [140, 210], seconds=0.15, rate=RATE)
     audio, starts = np.tile(vowel, SEGMENTS), np.arange(SEGMENTS) * len(vowel)
-    pooled = se.Pooled(extractor=plugin)
+    pooled = se.toolkit.Pooled(extractor=plugin)
     bounds = np.stack([starts, starts + len(vowel)], axis=1)
     return "", lambda xp, rows, samples: pooled.segments(xp, samples, rows, RATE), (bounds, audio)
 
@@ -142,7 +142,7 @@ def main() -> None:
         "in ONNX",
     ]
     exported(lambda xp, x: x, np.zeros(1))  # Nor are imports timed.
-    with se.single_threaded_blas():
+    with se.toolkit.single_threaded_blas():
         print_table(
             header,
             (

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..host import defaults
 from .options import PluginFiles, ReaderName, ReaderSettings, reader_options
 from .printing import inline
 
@@ -29,7 +30,9 @@ def inspect(
     plugin: PluginFiles = None,
 ) -> None:
     """Show a corpus's speakers, labels, durations, rates and problems, or a model's metadata."""
-    if path.suffix.lower() == ".onnx":
+    if path.suffix.lower() == ".onnx" or (
+        str(path) in defaults.MODEL_LEXICONS and not path.exists()
+    ):
         from ..tasks.sessions import open_model
 
         summary = dict(open_model(path).metadata)

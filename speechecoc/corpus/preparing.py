@@ -68,8 +68,8 @@ def has_only_transcripts(corpus: Corpus) -> bool:
 def require_times(corpus: Corpus) -> None:
     if has_only_transcripts(corpus):
         raise InputError(
-            "it has transcripts, but no labels with times. Align it first, or if each recording "
-            "is one word, give a manifest with a 'label' column"
+            "it has transcripts, but no labels with times. Make them with 'speechecoc align', "
+            "or if each recording is one word, give a manifest with a 'label' column"
         )
 
 

@@ -27,7 +27,7 @@ def test_blocks_equal_one_whole_decode(tmp_path, monkeypatch, suffix, rate):
     soundfile.write(path, chirp(44100) + noise, 44100)
     whole = se.read_audio(recording(path), rate)
     monkeypatch.setattr(audio, "BLOCK_SAMPLES", 4410)
-    blocks = list(se.stream_audio(recording(path), rate))
+    blocks = list(se.toolkit.stream_audio(recording(path), rate))
     assert len(blocks) > 5 and all(block.dtype == np.float32 for block in blocks)
     np.testing.assert_array_equal(np.concatenate(blocks), whole)
     reference = soxr.resample(soundfile.read(path, dtype="float32")[0], 44100, rate)
@@ -105,7 +105,9 @@ def test_polarity_and_gain_are_the_same_wherever_reading_starts(tmp_path):
     sound = np.r_[np.zeros(8000 * 140), 200 * chirp(8000, 2), chirp(8000, 2)]
     soundfile.write(tmp_path / "a.wav", np.c_[sound, -sound], 8000, "FLOAT")
     for second in (0, 141, 143):
-        read = np.concatenate([*se.stream_audio(recording(tmp_path / "a.wav"), 8000, second)])
+        read = np.concatenate(
+            [*se.toolkit.stream_audio(recording(tmp_path / "a.wav"), 8000, second)]
+        )
         np.testing.assert_allclose(read, sound[8000 * second :] / 128, atol=1e-6)
 
 

@@ -17,13 +17,13 @@ def shared(numbers, train, held):
 
 
 def as_lists(examples):
-    return [(list(train), list(held)) for train, held in se.inner_splits(examples, 5)]
+    return [(list(train), list(held)) for train, held in se.toolkit.inner_splits(examples, 5)]
 
 
 @pytest.mark.parametrize(("speakers", "sentences"), [(8, 10), (2, 10), (8, 2), (2, 2), (3, 4)])
 def test_held_rows_share_neither_speaker_nor_sentence_with_training(speakers, sentences):
     examples = corpus(speakers, sentences)
-    splits = list(se.inner_splits(examples, 5))
+    splits = list(se.toolkit.inner_splits(examples, 5))
     assert len(splits) == min(5, max(speakers, sentences))
     for train, held in splits:
         new_speaker = ~np.isin(examples.groups, examples.groups[held])
@@ -39,7 +39,7 @@ def test_a_sentence_that_one_speaker_says_is_held_with_that_speaker():
     examples = corpus()
     own = examples.texts >= 2
     examples = replace(examples, texts=examples.texts + 100 * examples.groups * own)
-    splits = list(se.inner_splits(examples, 5))
+    splits = list(se.toolkit.inner_splits(examples, 5))
     assert set(np.flatnonzero(own)) <= set(np.concatenate([held for _, held in splits]))
     assert not any(shared(examples.texts, *split) for split in splits)
 
@@ -47,7 +47,7 @@ def test_a_sentence_that_one_speaker_says_is_held_with_that_speaker():
 @pytest.mark.parametrize("groups", [None, np.zeros(60, int)])
 def test_with_one_voice_sentences_alone_are_held_out(groups):
     examples = replace(corpus(1), groups=groups)
-    splits = list(se.inner_splits(examples, 5))
+    splits = list(se.toolkit.inner_splits(examples, 5))
     assert [(len(train), len(held)) for train, held in splits] == [(48, 12)] * 5
     assert not any(shared(examples.texts, *split) for split in splits)
 

@@ -154,7 +154,7 @@ def test_threads_that_restore_warning_filters_out_of_step_leave_none_behind():
             first_out.wait()
 
     before = list(warnings.filters)
-    se.map_threads(lambda task: task(), [first, second], 2)
+    se.toolkit.map_threads(lambda task: task(), [first, second], 2)
     assert warnings.filters == before
 
 
@@ -170,7 +170,7 @@ from threadpoolctl import threadpool_info
 def blas():
     return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-before, blocks = threadpool_info(), (se.single_threaded_blas(), se.single_threaded_blas())
+before, blocks = threadpool_info(), [se.toolkit.single_threaded_blas() for _ in range(2)]
 one, other = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 on_first = lambda act: act() if sys.argv[1] == "main" else one.submit(act).result()
 on_first(blocks[0].__enter__)

@@ -21,12 +21,16 @@ RATE = 16000
 
 
 def extract_segments(extractor, segments, rate, **options):
-    pooled = extractor if isinstance(extractor, se.Pooled) else se.Pooled(extractor=extractor)
+    pooled = (
+        extractor
+        if isinstance(extractor, se.toolkit.Pooled)
+        else se.toolkit.Pooled(extractor=extractor)
+    )
     return of_segments.extract_segments(SegmentFeatures((pooled,), rate), segments, **options)
 
 
 def mfcc(**options):
-    return se.Pooled(extractor=se.make("extractor", "mfcc", **options), points=3)
+    return se.toolkit.Pooled(extractor=se.make("extractor", "mfcc", **options), points=3)
 
 
 @pytest.fixture

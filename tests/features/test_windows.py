@@ -64,7 +64,7 @@ def test_windows_that_disagree_are_blended_and_not_stepped():
 
 def test_a_segment_is_the_mean_of_its_frames_whatever_else_is_asked(monkeypatch):
     monkeypatch.setattr(pooled, "STRETCH_SECONDS", 1)
-    audio, extractor = noise(50_000), se.Pooled(extractor=Bands(), points=2)
+    audio, extractor = noise(50_000), se.toolkit.Pooled(extractor=Bands(), points=2)
     segments = np.array([[40_040, 41_320], [360, 1000], [20_200, 33_000], [49_900, 50_000]])
     whole = Bands().utterance(se.NUMPY, audio, RATE)
     for rows in se.testing.both_ways(

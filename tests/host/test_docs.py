@@ -86,7 +86,8 @@ def test_the_references_augmenter_writer_and_extractor_work_together(
     plugins = []
     for name, kind in kinds.items():
         [code] = (block for block in blocks(REFERENCE, "python") if f"class {name}(" in block)
-        hook = f"@se.hookimpl\ndef register_{kind}(register):\n    register({name.lower()!r}, {name})\n"
+        call = f"    register({name.lower()!r}, {name})\n"
+        hook = f"@se.hookimpl\ndef register_{kind}(register):\n" + call
         text = code.replace(f"se.testing.assert_conforms({name})\n", hook)
         assert len(text.splitlines()) <= 25
         (site / f"{name}.py").write_text(text, encoding="utf-8")

@@ -131,7 +131,7 @@ def test_praat_opens_the_textgrid_which_agrees_with_the_ctm(frame_run, talkers, 
 
 
 def test_quotes_newlines_and_overlaps_survive_in_a_textgrid(tmp_path):
-    text = se.textgrid_text([se.Tier("phones", [(0.0, 1.0, 'ɐ̃"\n'), (0.5, 1.5, "b")])], 2.0)
+    text = se.toolkit.textgrid_text([se.Tier("phones", [(0.0, 1.0, 'ɐ̃"\n'), (0.5, 1.5, "b")])], 2.0)
     (tmp_path / "x.TextGrid").write_text(text, encoding="utf-8")
     assert praat_intervals(tmp_path / "x.TextGrid") == [(1.0, 'ɐ̃"\n'), (2.0, "")]
     assert praat_intervals(tmp_path / "x.TextGrid", 2)[1] == (1.5, "b")

@@ -15,7 +15,7 @@ import speechecoc as se
 
 
 def as_textgrid(intervals, seconds):
-    return se.textgrid_text([se.Tier("phones", list(intervals))], seconds)
+    return se.toolkit.textgrid_text([se.Tier("phones", list(intervals))], seconds)
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ import speechecoc as se
 from speechecoc.testing import toy
 
 TIMIT = {
-    "known": False,
     "labels.map": "timit39",
     "evaluation.test_speakers": ["dr2-faem0", "dr4-maeb0", "dr6-fapb0", "dr8-mbcg0"],
 }

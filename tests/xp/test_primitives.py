@@ -69,7 +69,7 @@ def test_blocks_give_the_same_as_the_whole(rows):
 
     expected = x @ weights + x.argmax(axis=1)[:, None]
     check(function, expected, x)
-    np.testing.assert_allclose(function(se.NumpyNamespace(jobs=2), x), expected)
+    np.testing.assert_allclose(function(se.toolkit.NumpyNamespace(jobs=2), x), expected)
 
 
 def test_repeat_carries_its_state():

@@ -35,7 +35,7 @@ def _audio_files(folder: Path, version: int) -> list[Path]:
 @lru_cache(64)
 def _start_of(file: Path, rate: int, version: int) -> se.Floats:
     sound = np.empty(0, np.float32)
-    for block in se.stream_audio(se.Recording(file, file.name, channel=0), rate):
+    for block in se.toolkit.stream_audio(se.Recording(file, file.name, channel=0), rate):
         sound = np.concatenate([sound, block])
         if len(sound) >= MOST_SECONDS * rate:
             break

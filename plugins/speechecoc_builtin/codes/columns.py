@@ -11,10 +11,11 @@ import speechecoc as se
 
 def refuse_past_limit(columns: int, code: str, classes: int) -> None:
     """Called before a matrix is built, since it might not fit in memory."""
-    if columns > se.MAX_COLUMNS:
+    if columns > se.toolkit.MAX_COLUMNS:
         raise se.InputError(
             f"the {code} code for {classes} classes has more than the limit of "
-            f"{se.MAX_COLUMNS} columns; dense_random, sparse_random and hadamard are shorter"
+            f"{se.toolkit.MAX_COLUMNS} columns; dense_random, sparse_random and hadamard are "
+            "shorter"
         )
 
 
@@ -25,7 +26,7 @@ def count_columns(classes: int, zeros: bool) -> int:
 
 def useful_columns(matrix: NDArray[Any]) -> NDArray[Any]:
     """The columns with both signs, in order, less any that repeats or mirrors an earlier one."""
-    matrix = matrix[:, se.two_sided(matrix)]
+    matrix = matrix[:, se.toolkit.two_sided(matrix)]
     leading = matrix[(matrix != 0).argmax(axis=0), np.arange(matrix.shape[1])]
     _, first = np.unique(matrix * leading, axis=1, return_index=True)
     return matrix[:, np.sort(first)]
@@ -40,4 +41,4 @@ def pair_columns(classes: int, first: NDArray[Any], second: NDArray[Any]) -> NDA
 def refuse_unknown(names: Iterable[str], known: Sequence[str], problem: str) -> None:
     for name in names:
         if name not in known:
-            raise se.InputError(f"'{name}' {problem}. {se.did_you_mean(name, known)}")
+            raise se.InputError(f"'{name}' {problem}. {se.toolkit.did_you_mean(name, known)}")

@@ -23,7 +23,7 @@ class DenseRandom(se.Code):
     columns_per_bit: ClassVar[int] = 10
     zero_share: ClassVar[float] = 0.0
 
-    columns: Annotated[int, Field(ge=1, le=se.MAX_COLUMNS)] | None = None
+    columns: Annotated[int, Field(ge=1, le=se.toolkit.MAX_COLUMNS)] | None = None
     """By default 10 (sparse: 15) times log2 of the number of classes, or all that exist."""
     draws: PositiveInt = 1000
     """How many codes to choose from; fewer are drawn for hundreds of classes."""

@@ -95,7 +95,7 @@ def phone_features(labels: Sequence[str], alphabet: str | None) -> list[dict[str
 
 
 def _is_pause(label: str) -> bool:
-    return se.is_silence(label) or label.lower() in PAUSES
+    return se.toolkit.is_silence(label) or label.lower() in PAUSES
 
 
 def _features(ipa: str) -> dict[str, str]:

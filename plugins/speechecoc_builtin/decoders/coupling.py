@@ -31,7 +31,9 @@ class Coupling(se.Decoder):
         fitted = FittedCoupling(steps=self._steps(code), slopes=slopes, offsets=offsets)
         sample = scored.sample(POOLING_ROWS)
         coupled, product = se.NUMPY.map_blocks(partial(fitted.terms, se.NUMPY, code=code), sample.x)
-        return replace(fitted, pooling=se.fit_softmax(coupled, product, sample.y, sample.weights))
+        return replace(
+            fitted, pooling=se.toolkit.fit_softmax(coupled, product, sample.y, sample.weights)
+        )
 
     def decode(self, xp: se.Namespace, scores: se.Array, code: se.CodeMatrix) -> se.Array:
         # Until it is fitted, a score is taken as half the log odds.

@@ -11,7 +11,7 @@ BLOCK_ROWS = 512
 GATHERED_VALUES = 2**23
 
 
-class Hamming(se.HammingDecoder):
+class Hamming(se.toolkit.HammingDecoder):
     """The codeword that most hard decisions agree with; with all pairs, the most votes."""
 
 

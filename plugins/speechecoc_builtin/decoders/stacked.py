@@ -43,7 +43,7 @@ class Stacked(se.Decoder):
 
     def _choose_penalty(self, scored: se.Examples, code: se.CodeMatrix) -> float:
         """Go downhill in held-out log loss. Few, varied speakers need far more than many rows."""
-        splits = [split for split in se.inner_splits(scored, SEARCH_FOLDS) if split[0].size]
+        splits = [split for split in se.toolkit.inner_splits(scored, SEARCH_FOLDS) if split[0].size]
         weights = np.ones(len(scored)) if scored.weights is None else scored.weights
 
         @cache

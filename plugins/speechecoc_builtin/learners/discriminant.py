@@ -57,7 +57,7 @@ class LinearDiscriminant(se.Learner):
 
         weights = np.ones(len(examples)) if examples.weights is None else examples.weights
         mass = np.bincount(examples.y, weights, len(code))
-        with se.single_threaded_blas():
+        with se.toolkit.single_threaded_blas():
             means = _class_sums(examples, weights, len(code), jobs) / mass[:, None]
             centre = mass @ means / mass.sum()
             covariance = _covariance(examples, weights, means, jobs)
@@ -119,7 +119,7 @@ def _summed(function: Callable[[se.Ints], se.Floats], rows: se.Ints, jobs: int) 
             total += function(block)
         return total
 
-    total, *others = se.map_threads(shard, range(min(SHARDS, len(blocks))), jobs)
+    total, *others = se.toolkit.map_threads(shard, range(min(SHARDS, len(blocks))), jobs)
     for other in others:
         total += other
     return total

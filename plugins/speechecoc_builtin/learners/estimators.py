@@ -39,13 +39,17 @@ class ScikitLearn(se.Learner):
     def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> se.Scorer:
         return self._learner().fit(examples, code, jobs)
 
-    def _learner(self) -> se.EstimatorLearner:
+    def _learner(self) -> se.toolkit.EstimatorLearner:
         name = self.estimator
         estimator = pkgutil.resolve_name(f"sklearn.{MODULES[name]}:{name}")()
         known = estimator.get_params()
         for key in self.parameters.keys() - known:
-            raise se.InputError(f"{name} has no parameter '{key}'. {se.did_you_mean(key, known)}")
+            raise se.InputError(
+                f"{name} has no parameter '{key}'. {se.toolkit.did_you_mean(key, known)}"
+            )
         defaults = {"random_state": 0} if "random_state" in known else {}
         if name in MAX_ITERATIONS:
             defaults["max_iter"] = MAX_ITERATIONS[name]
-        return se.EstimatorLearner(estimator=estimator.set_params(**defaults | self.parameters))
+        return se.toolkit.EstimatorLearner(
+            estimator=estimator.set_params(**defaults | self.parameters)
+        )

@@ -6,7 +6,6 @@ Network ``j`` answers ``gain * sum(tanh(w[j] @ x))``: only its hidden weights ar
 import numpy as np
 
 import speechecoc as se
-from speechecoc import compiler
 
 OPTIMAL, BINARY, SIGNS = range(3)
 TOLERANCE = 1e-4
@@ -15,7 +14,7 @@ MAX_NEWTON_STEPS = 100
 MAX_SHIFT = 0.5
 STEPS_PER_SNAPSHOT = 16
 
-compiled = compiler(nogil=True, fastmath=True, error_model="numpy")
+compiled = se.toolkit.compiler(nogil=True, fastmath=True, error_model="numpy")
 
 
 @compiled

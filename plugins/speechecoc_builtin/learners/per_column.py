@@ -52,12 +52,12 @@ class PerColumn(se.Learner):
             classes, columns = group
             own = examples.take(np.flatnonzero(np.isin(examples.y, classes)))
             own = replace(own, y=np.searchsorted(classes, own.y))
-            mapping, mapped = se.fit_chain(transforms, own)
+            mapping, mapped = se.toolkit.fit_chain(transforms, own)
             part = code[np.ix_(classes, columns)]
             return mapping, learner.fit(mapped, part, jobs if len(groups) == 1 else 1)
 
         order = np.argsort(np.concatenate([columns for _, columns in groups]))
-        return PerColumnScorer(se.map_threads(fit_group, groups, jobs), order)
+        return PerColumnScorer(se.toolkit.map_threads(fit_group, groups, jobs), order)
 
 
 def _by_classes_used(code: se.CodeMatrix) -> list[tuple[se.Ints, se.Ints]]:

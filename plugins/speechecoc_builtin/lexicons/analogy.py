@@ -87,7 +87,7 @@ def _matched(
     return first, count
 
 
-@se.compiler(nogil=True)
+@se.toolkit.compiler(nogil=True)
 def _cheapest(
     text: se.Ints,
     word_edges: se.Ints,

@@ -59,7 +59,7 @@ def read_arff(path: Path) -> tuple[Sheet, dict[str, list[str]]]:
     attributes: list[Attribute] = []
     records, numbers = [], []
     in_data = False
-    for number, tokens in _lines(se.reading.read_text(path, se.MAX_TABLE_BYTES)):
+    for number, tokens in _lines(se.reading.read_text(path, se.toolkit.MAX_TABLE_BYTES)):
         try:
             keyword = tokens[0].lower()
             if in_data:
@@ -142,8 +142,8 @@ def _sparse_row(tokens: list[str], attributes: list[Attribute]) -> list[str]:
 
 
 def _check_size(rows: int, columns: int) -> None:
-    if columns > se.MAX_COLUMNS:
-        raise se.InputError(f"the limit is {se.MAX_COLUMNS:,} columns")
+    if columns > se.toolkit.MAX_COLUMNS:
+        raise se.InputError(f"the limit is {se.toolkit.MAX_COLUMNS:,} columns")
     # Written out, a sparse file's cell would take a digit and a comma.
-    if 2 * rows * columns > se.MAX_TABLE_BYTES:
-        raise se.InputError(f"the limit is {se.MAX_TABLE_BYTES // 2:,} cells")
+    if 2 * rows * columns > se.toolkit.MAX_TABLE_BYTES:
+        raise se.InputError(f"the limit is {se.toolkit.MAX_TABLE_BYTES // 2:,} cells")

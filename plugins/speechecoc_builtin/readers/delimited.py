@@ -137,7 +137,9 @@ def read_delimited(
     would mark a row as the header. A row that does not fit is listed in ``skipped``.
     """
     try:
-        return _parse(path, se.reading.read_text(path, se.MAX_TABLE_BYTES), header, names, decimal)
+        return _parse(
+            path, se.reading.read_text(path, se.toolkit.MAX_TABLE_BYTES), header, names, decimal
+        )
     except csv.Error as error:
         raise se.InputError(
             f"{path}: a quote is not closed ({error}); put a cell that holds a quote in quotes, "
@@ -184,8 +186,10 @@ def _parse(
         sheet.width = len(sheet.header)
     else:
         sheet.width = _usual_full_width(sample[top:])
-    if sheet.width > se.MAX_COLUMNS:
-        raise se.InputError(f"{path}: {sheet.width:,} columns; the limit is {se.MAX_COLUMNS:,}")
+    if sheet.width > se.toolkit.MAX_COLUMNS:
+        raise se.InputError(
+            f"{path}: {sheet.width:,} columns; the limit is {se.toolkit.MAX_COLUMNS:,}"
+        )
     _fill(sheet, rows[top + bool(sheet.header) :], rows[top][1] if sheet.header else None)
     if whole and not sheet.records:
         cause = f" ({sheet.skipped[0].cause})" if sheet.skipped else ""

@@ -22,7 +22,7 @@ def is_json_lines(path: Path) -> bool:
 
 def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object, with its line. In a file that is one array, that is its place in the array."""
-    text = se.reading.read_text(path, se.MAX_TABLE_BYTES)
+    text = se.reading.read_text(path, se.toolkit.MAX_TABLE_BYTES)
     if not text.strip():
         raise se.InputError(f"{path}: the file is empty")
     if first_line(text[:100]).startswith("["):
@@ -53,8 +53,10 @@ def json_sheet(path: Path) -> Sheet:
     if not rows:
         raise se.InputError(f"{path}: the table has no rows")
     header = list(dict.fromkeys(key for row in rows.values() for key in row))
-    if len(header) > se.MAX_COLUMNS:
-        raise se.InputError(f"{path}: {len(header):,} keys; the limit is {se.MAX_COLUMNS:,}")
+    if len(header) > se.toolkit.MAX_COLUMNS:
+        raise se.InputError(
+            f"{path}: {len(header):,} keys; the limit is {se.toolkit.MAX_COLUMNS:,}"
+        )
     records = [JOIN.join(as_text(row.get(key)) for key in header) for row in rows.values()]
     return Sheet(path, header, len(header), records, list(rows), ",", ".")
 

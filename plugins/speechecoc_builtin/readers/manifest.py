@@ -147,9 +147,11 @@ class Manifest(se.Reader):
         header, given = sheet.header or [], self.columns or {}
         for field, name in given.items():
             if field not in NAMES:
-                raise se.InputError(f"columns: no field '{field}'. {se.did_you_mean(field, NAMES)}")
+                raise se.InputError(
+                    f"columns: no field '{field}'. {se.toolkit.did_you_mean(field, NAMES)}"
+                )
             if not sheet.find(name):
-                hint = se.did_you_mean(name, header)
+                hint = se.toolkit.did_you_mean(name, header)
                 raise se.InputError(f"{sheet.path}: no column '{name}'. {hint}")
         where = {}
         for field, names in NAMES.items():

@@ -116,7 +116,10 @@ def read_all_tiers(path: Path) -> tuple[list[se.Tier], list[se.Tier]]:
 def _binary_content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            if file.read(len(BINARY)) == BINARY and path.stat().st_size <= se.MAX_LABEL_FILE_BYTES:
+            if (
+                file.read(len(BINARY)) == BINARY
+                and path.stat().st_size <= se.toolkit.MAX_LABEL_FILE_BYTES
+            ):
                 return BINARY + file.read()
     except OSError:
         pass  # Reading it as text gives the message.

@@ -314,10 +314,10 @@ def _code(source: Columns, column: int, known: list[str] | None) -> tuple[list[f
         sheet.notes.append(f"{sheet.path.name}: '{source.names[column]}' is read with {changes}.")
     present = {cell for cell in set(cells) if cell.lower() not in MISSING}
     values = sorted(present) if known is None else known
-    if len(values) > se.MAX_NOMINAL_VALUES:
+    if len(values) > se.toolkit.MAX_NOMINAL_VALUES:
         raise se.InputError(
             f"{sheet.path}: the column '{source.names[column]}' has {len(values):,} different "
-            f"values; the limit for a nominal feature is {se.MAX_NOMINAL_VALUES:,}"
+            f"values; the limit for a nominal feature is {se.toolkit.MAX_NOMINAL_VALUES:,}"
         )
     if unknown := sorted(present - set(values)):
         sheet.notes.append(

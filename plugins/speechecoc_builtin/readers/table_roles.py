@@ -51,7 +51,7 @@ class Columns:
         if len(found) > 1:
             raise se.InputError(f"{where}: {len(found)} columns are called '{column}'")
         if not found:
-            hint = se.did_you_mean(column, self.names[:50])
+            hint = se.toolkit.did_you_mean(column, self.names[:50])
             hint = hint if self.sheet.header else "The file has no header: give a position, from 1."
             raise se.InputError(f"{where}: there is no column '{column}'. {hint}")
         return found[0]

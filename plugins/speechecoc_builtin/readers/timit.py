@@ -113,5 +113,5 @@ def _rate(samples: list[se.Interval], audio: Path) -> int:
     own, timit = (last.end / rate - info.seconds for rate in (info.rate, RATE_HZ))
     fits_only_timit = timit <= CLOSE_SECONDS < own
     # A final pause runs to the end of the audio, while other labels may stop anywhere.
-    marks_the_end = se.is_silence(last.label) or abs(timit) <= CLOSE_SECONDS
+    marks_the_end = se.toolkit.is_silence(last.label) or abs(timit) <= CLOSE_SECONDS
     return RATE_HZ if fits_only_timit or (marks_the_end and abs(timit) < abs(own)) else info.rate

@@ -82,7 +82,7 @@ class Experiments:
             first, second, third = (networks.error(rows, self.code) for networks, rows in pairs)
             return Run(first, second, third, done.disturbances)
 
-        runs = se.map_threads(run, list(product(METHODS, range(seeds))), self.jobs)
+        runs = se.toolkit.map_threads(run, list(product(METHODS, range(seeds))), self.jobs)
         return {method: runs[i * seeds : (i + 1) * seeds] for i, method in enumerate(METHODS)}
 
     def steps(self, method: str, system: System, rows: int, seeds: range) -> list[int | None]:
@@ -92,7 +92,7 @@ class Experiments:
             done = self.fit(method, system, rows, seed)
             return len(done.disturbances) if done.error_free else None
 
-        return se.map_threads(run, seeds, self.jobs)
+        return se.toolkit.map_threads(run, seeds, self.jobs)
 
     def success_curve(self, method: str, runs: int) -> dict[int, float]:
         """Figure 3: the share of error-free runs by size, from where it is high to where low."""

@@ -27,7 +27,7 @@ class PrincipalComponents(se.RowTransform):
         x = scaling.apply(se.NUMPY, sample.x)
         # Centred rows span one dimension fewer than their number.
         count = min(self.count, x.shape[1], max(len(x) - 1, 1))
-        with se.single_threaded_blas():
+        with se.toolkit.single_threaded_blas():
             _, sizes, directions = randomized_svd(x, count, n_iter=POWER_ITERATIONS, random_state=0)
         # A mean variance of 1, as after `standardize`, lets the same kernel widths serve.
         spread = np.sqrt(np.mean(sizes**2) / len(x))

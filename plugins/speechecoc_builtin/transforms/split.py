@@ -40,7 +40,9 @@ class Split(se.RowTransform):
         def fitted(transforms: list[se.RowTransform], columns: slice) -> se.Mapping:
             levels = None if sample.levels is None else sample.levels[columns]
             own = replace(sample, x=sample.x[:, columns], levels=levels)
-            return se.fit_chain([se.RowTransform.coerce(each) for each in transforms], own)[0]
+            return se.toolkit.fit_chain([se.RowTransform.coerce(each) for each in transforms], own)[
+                0
+            ]
 
         first, rest = slice(self.at), slice(self.at, None)
         return TwoMappings(self.at, fitted(self.first, first), fitted(self.rest, rest))

@@ -10,4 +10,4 @@ class Csv(se.Writer):
     """A row for each segment, frame or table row, with every class's probability."""
 
     def write(self, predictions: se.Predictions, out: Path, files: Mapping[Path, Path]) -> None:
-        se.write_csv(files[out], *predictions.table())
+        se.toolkit.write_csv(files[out], *predictions.table())

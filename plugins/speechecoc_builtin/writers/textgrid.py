@@ -36,7 +36,7 @@ class TextGrid(se.Writer):
             if source := sources.get(recording):
                 text = with_tiers(source, _tiers(segments, self.tier or "predicted"), seconds)
             else:
-                text = se.textgrid_text(_tiers(segments, self.tier or "phones"), seconds)
+                text = se.toolkit.textgrid_text(_tiers(segments, self.tier or "phones"), seconds)
             files[target].write_text(text, encoding="utf-8", newline="\n")
 
 

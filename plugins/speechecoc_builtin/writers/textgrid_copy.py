@@ -15,7 +15,7 @@ def with_tiers(path: Path, tiers: Sequence[se.Tier], seconds: float) -> str:
     # A grid often ends a rounding away from its audio, and the new tiers should end with it.
     end = grid.end if last <= grid.end else max(seconds, last)
     whole = list(grid.tiers)
-    for tier in parse_verbatim(se.textgrid_text(tiers, end)).tiers:
+    for tier in parse_verbatim(se.toolkit.textgrid_text(tiers, end)).tiers:
         name, number = tier.name, 1
         while name in {each.name for each in whole}:
             number += 1

@@ -11,7 +11,7 @@ NAN = np.nan
 def fitted(names, x, levels=None, weights=None):
     x = np.array(x, float)
     examples = se.Examples(x, np.zeros(len(x), int), weights, levels=levels)
-    return se.fit_chain([se.make("transform", name) for name in names], examples)
+    return se.toolkit.fit_chain([se.make("transform", name) for name in names], examples)
 
 
 def test_min_max_matches_scikit_learn_and_does_not_clip():

@@ -135,7 +135,7 @@ def _needed(graph: GraphProto, output: str) -> list[NodeProto]:
     names = [name for node in graph.node for name in node.output]
     if output not in names:
         raise se.InputError(
-            f"it has no value '{output}'. {se.did_you_mean(output, names)} "
+            f"it has no value '{output}'. {se.toolkit.did_you_mean(output, names)} "
             f"Its outputs are {', '.join(each.name for each in graph.output)}"
         )
     wanted, nodes = {output}, []

@@ -3,7 +3,6 @@
 import numpy as np
 
 import speechecoc as se
-from speechecoc import compiler
 
 MEAN_MEMORY = 0.9
 SQUARE_MEMORY = 0.99
@@ -11,7 +10,7 @@ SQUARE_MEMORY = 0.99
 TINY = 1e-18
 
 
-@compiler(nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
+@se.toolkit.compiler(nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
 def adam_step(
     values: se.Floats,
     gradients: se.Floats,
@@ -36,7 +35,7 @@ def adam_step(
         values[i] = shrink * values[i] - size * mean[i] / (np.sqrt(square[i]) + np.float32(1e-8))
 
 
-@compiler(nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+@se.toolkit.compiler(nogil=True, fastmath={"contract", "reassoc"}, error_model="numpy")
 def sparse_outputs(
     x: se.Floats,
     pull: se.Floats,

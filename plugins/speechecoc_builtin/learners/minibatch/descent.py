@@ -98,9 +98,9 @@ class Descent:
             self._gradient(layers, x, pull, outputs, randoms[shard], outs[shard])
 
         # BLAS threads woken between two steps would spin on the cores that the shards need.
-        with se.single_threaded_blas():
+        with se.toolkit.single_threaded_blas():
             for step, batch in enumerate(_batches(len(examples), batch_rows, steps, random), 1):
-                se.map_threads(partial(differentiate, batch), range(shards), jobs)
+                se.toolkit.map_threads(partial(differentiate, batch), range(shards), jobs)
                 if self.penalty:
                     for (matrix, _), (gradient, _) in zip(layers, outs[0], strict=True):
                         gradient += self.penalty(matrix) / total_weight

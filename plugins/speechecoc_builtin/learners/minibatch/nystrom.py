@@ -102,7 +102,7 @@ class Nystrom(se.Learner):
             rows = random.permutation(np.flatnonzero(examples.y == label))
             return _k_means(examples.x[rows[: ROWS_PER_LANDMARK * counts[label]]], counts[label])
 
-        return np.concatenate(se.map_threads(centres, range(len(sizes)), jobs))
+        return np.concatenate(se.toolkit.map_threads(centres, range(len(sizes)), jobs))
 
 
 def _k_means(x: se.Floats, count: int) -> se.Floats:

@@ -165,7 +165,7 @@ class Gram:
 
         bands = [(a, b, first) for a, b in spans for first in range(a, b, TILE_ROWS)]
         bands.sort(key=lambda band: band[0] - band[2])
-        se.map_threads(fill, bands, jobs if len(bands) > 4 else 1)
+        se.toolkit.map_threads(fill, bands, jobs if len(bands) > 4 else 1)
         return squares
 
 

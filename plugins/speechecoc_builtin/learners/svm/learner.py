@@ -68,7 +68,7 @@ class SVM(se.Learner):
         )
 
     def fit(self, examples: se.Examples, code: se.CodeMatrix, jobs: int) -> se.Scorer:
-        with se.single_threaded_blas():
+        with se.toolkit.single_threaded_blas():
             return self._fit(Rows.of(examples, jobs), code)
 
     def _fit(self, rows: Rows, code: se.CodeMatrix) -> se.Scorer:
@@ -126,14 +126,14 @@ class SVM(se.Learner):
 
         longest_first = np.argsort(-gram.lengths, kind="stable")
         jobs = rows.jobs if gram.lengths.max() >= THREADED_COLUMN_ROWS else 1
-        solutions = se.map_threads(solve_column, longest_first.tolist(), jobs)
+        solutions = se.toolkit.map_threads(solve_column, longest_first.tolist(), jobs)
         return [solutions[place] for place in np.argsort(longest_first)]
 
     def _budget_bytes(self, rows: int) -> int:
         budget = int(self.memory_mb * 2**20)
         if rows <= TINY_ROWS:
             return budget  # Reading the free memory would take longer than such a fit.
-        return min(budget, int(FREE_MEMORY_SHARE * se.available_bytes()))
+        return min(budget, int(FREE_MEMORY_SHARE * se.toolkit.available_bytes()))
 
     @property
     def _allowed_rounding(self) -> float:

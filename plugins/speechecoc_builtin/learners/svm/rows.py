@@ -62,7 +62,9 @@ class Rows:
         """``function`` of each block of rows."""
         step = BLOCK_VALUES // self.source.shape[1] + 1
         blocks = [slice(first, first + step) for first in range(0, len(self), step)]
-        return se.map_threads(function, blocks, self.jobs if len(blocks) > THREADED_BLOCKS else 1)
+        return se.toolkit.map_threads(
+            function, blocks, self.jobs if len(blocks) > THREADED_BLOCKS else 1
+        )
 
     def mean(self, function: Callable[[se.Floats], se.Floats]) -> se.Floats:
         """The weighted mean over rows of ``function`` of the features."""

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 import speechecoc as se
-from speechecoc import compiler
 
-compiled = compiler(nogil=True, error_model="numpy", fastmath={"contract"})
+compiled = se.toolkit.compiler(nogil=True, error_model="numpy", fastmath={"contract"})
 
 # A working set takes this many new rows from each end of the gap, and keeps at most this many.
 FRESH_ROWS = 48
@@ -29,7 +28,7 @@ _FLAT = 1e-12
 
 
 # Too brief to be worth handing over the GIL.
-@compiler()
+@se.toolkit.compiler()
 def start(
     members: se.Ints,
     sides: se.Floats,

@@ -16,7 +16,7 @@ def draw_bounds() -> Figure:
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     axes, classes = figure.subplots(), np.arange(2, 31)
     for index, binary_error in enumerate(BINARY_ERRORS):
-        older, newer = se.all_pairs_bounds(classes, binary_error)
+        older, newer = se.toolkit.all_pairs_bounds(classes, binary_error)
         axes.plot(classes, older, "--", color=se.COLOURS[index], label=f"(4), {binary_error}")
         axes.plot(classes, newer, color=se.COLOURS[index], label=f"(6), {binary_error}")
     axes.axhline(1, color="grey", linewidth=0.5)

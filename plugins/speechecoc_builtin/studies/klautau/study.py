@@ -80,7 +80,9 @@ class Klautau(se.Study):
 
     def _load(self, data: Path | None) -> tuple[dict[str, Task], dict[str, str]]:
         for name in set(self.sets) - SETS.keys():
-            raise se.InputError(f"the paper has no set '{name}'. {se.did_you_mean(name, SETS)}")
+            raise se.InputError(
+                f"the paper has no set '{name}'. {se.toolkit.did_you_mean(name, SETS)}"
+            )
         if data is not None and not data.is_dir():
             raise se.InputError(f"{data} is not a folder; this study reads a folder of tables")
         tasks, absent = {}, {}
