@@ -72,4 +72,5 @@ def test_two_runs_at_once_share_a_cache(quick_recipe, talkers, tmp_path, monkeyp
     for run in runs:
         cached = se.run(quick_recipe, talkers).dataset.examples.x
         np.testing.assert_allclose(cached, run.dataset.examples.x, atol=1e-3)
-    assert len(list(tmp_path.glob("*.features"))) == 6
+    # Each recording, and four copies of non-speech in its place.
+    assert len(list(tmp_path.glob("*.features"))) == 6 * 5

@@ -1,6 +1,7 @@
 import pytest
 
 import speechecoc as se
+from speechecoc.host.hookspecs import KINDS
 from speechecoc.host.registry import PROJECT, registry
 from speechecoc.testing.catalogue import survey
 
@@ -9,7 +10,7 @@ BUILTINS = [entry for entry in registry().entries() if entry.owner.name == PROJE
 
 def test_every_builtin_package_loads():
     assert not [who for who in registry().broken if who.startswith(f"{PROJECT} ")]
-    assert len({entry.kind for entry in BUILTINS}) == 8
+    assert {entry.kind for entry in BUILTINS} == set(KINDS)
 
 
 @pytest.mark.parametrize("entry", BUILTINS, ids=lambda entry: f"{entry.kind}-{entry.name}")
