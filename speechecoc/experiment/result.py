@@ -11,7 +11,6 @@ from ..ecoc.bounds import bounds_table
 from ..ecoc.distortion import HammingDecoder
 from ..host.protocols import StudyResult
 from ..recipe.schema import BaseRecipe, Recipe
-from ..report import figures
 from ..report.page import Section
 from ..report.result import RUN_FILES, Result, TestResult
 from ..tasks.dataset import Dataset
@@ -63,6 +62,8 @@ class Experiment(TestResult):
             (folder / "model.onnx").write_bytes(self.model)
 
     def _own_sections(self) -> list[Section]:
+        from ..report import figures
+
         first, final = self.evaluation.cells[0], self.evaluation.final
         assert first.column_errors is not None and final.training_scores is not None
         fold, model = self.splits.folds.names[0], final.pipeline.model

@@ -16,7 +16,6 @@ from ..base.outputs import write_text
 from ..base.staging import Staging, result_folder
 from ..tasks.rows import Tested
 from .page import Section, write_page
-from .sections import sections_of_test
 from .summary import summary_section
 from .suspects import suspects_table
 
@@ -152,6 +151,8 @@ class TestResult(Result):
 
     @cached_property
     def sections(self) -> list[Section]:
+        from .sections import sections_of_test  # It imports Matplotlib, which takes half a second.
+
         return sections_of_test(self.tested, self.metrics, self.jobs, self._own_sections())
 
     @cached_property
