@@ -111,7 +111,7 @@ def test_the_svm_keeps_its_kernel_values_within_the_free_memory(monkeypatch):
     x, y = make_blobs(3000, centers=3, cluster_std=2, random_state=0)
     expected = se.ECOCClassifier().fit(x, y).binary_scores(x)
     free, budgets, gram = 30 * 10**6, [], svm.Gram
-    for module in (se, training):
+    for module in (se.toolkit, training):
         monkeypatch.setattr(module, "available_bytes", lambda: free)
     monkeypatch.setattr(svm, "Gram", lambda *given: budgets.append(given[-1]) or gram(*given))
     np.testing.assert_allclose(se.ECOCClassifier().fit(x, y).binary_scores(x), expected, atol=0.02)

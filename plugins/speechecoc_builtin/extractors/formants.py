@@ -137,7 +137,8 @@ def _costs(
     hz = hz + missing * (0.85 * ceiling[:, :, None])
 
     # A pole that stands for two formants, or for none, is wide and does not keep its place.
-    width = xp.log(bandwidth + 50.0 + missing[:3, ...] * (650.0 * np.exp(MISSING_WEIGHT) - 50.0))
+    padded = bandwidth + 50.0 + missing[:3, ...] * (650.0 * np.exp(MISSING_WEIGHT) - 50.0)
+    width = xp.log(xp.maximum(padded, 1.0))  # A pure tone's pole may lie just outside the circle.
     height = xp.log(hz[:3, ...] + 200.0)
     jumps = xp.minimum(xp.abs(height[..., 1:] - height[..., :-1]), 0.15)
     cost = xp.sum(xp.mean(width, axis=3) + JUMP_WEIGHT * xp.sum(jumps, axis=3), axis=0)
