@@ -87,7 +87,8 @@ class Test:
 
 def _folded(job: Job) -> list[str]:
     """What each of the model's classes counts as. A named folding applies to both sides."""
-    if not isinstance(job.map, str):
+    # The foldings are of ARPAbet, and would join the S and s of another alphabet.
+    if not isinstance(job.map, str) or job.rules.alphabet != "arpabet":
         return job.model.labels
     folding = Labels.from_options({"map": job.map})
     return [folding.classify(name) or name for name in job.model.labels]

@@ -76,6 +76,13 @@ def test_a_named_folding_joins_the_models_classes_too(quick_recipe, manifest, tm
     np.testing.assert_allclose(folded.p_aa, plain.p_aa + plain.p_ao, atol=1e-5)
 
 
+def test_a_named_folding_leaves_another_alphabets_classes_apart(quick_recipe, manifest, tmp_path):
+    corpus = manifest(lambda table: table.replace({"label": {"ɛ": "E", "ɔ": "O", "ø": "2"}}))
+    se.run(quick_recipe, corpus, out=tmp_path / "run")
+    result = se.evaluate(tmp_path / "run" / "model.onnx", corpus, map="timit39", select="all")
+    assert {"E", "e"} < set(result.metrics["classes"])
+
+
 def test_a_frame_model_takes_another_corpus_s_name_for_silence(frame_run, manifest):
     def with_pauses(table):
         gaps = table.assign(start=table.end, end=table.end + 0.03, label="pau")
