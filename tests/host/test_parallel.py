@@ -69,7 +69,9 @@ def test_the_callers_joblib_backend_does_not_matter(processes):
 
 def test_a_worker_of_the_callers_starts_no_processes_of_its_own():
     def stays_inside():
-        return on_workers(lambda _: os.getpid(), None) == {os.getpid()}
+        # It uses nothing of this module, which a worker may be unable to import.
+        found = map_tasks(lambda _: os.getpid(), range(8), 2, "", processes=True)
+        return set(found) == {os.getpid()}
 
     assert joblib.Parallel(2)([joblib.delayed(stays_inside)()]) == [True]
 
